@@ -1,0 +1,173 @@
+#include "store/committer.h"
+
+#include "store/journal.h"
+#include "util/text.h"
+
+namespace scoria::store {
+namespace {
+
+// Smaller values are always logged whole.
+constexpr size_t kMinPatchedBytes = 128;
+constexpr size_t kMaxKeptGroupBytes = size_t{4} << 20;
+
+}  // namespace
+
+Committer::Committer(Rocks& rocks, RowCache& cache, Backlog& backlog, Fsync fsync,
+                     std::function<void(const absl::Status&)> on_failure)
+    : rocks_(rocks),
+      cache_(cache),
+      backlog_(backlog),
+      fsync_(fsync),
+      on_failure_(std::move(on_failure)),
+      batch_(rocks) {}
+
+absl::StatusOr<Ticket> Committer::Publish(Staging& staging, const Tally& tally) {
+  const std::lock_guard lock(commit_lock_);
+  if (!failure_.ok()) return failure_;
+  for (Staging::Row& row : staging.rows()) {
+    RowCache::Replaced write =
+        cache_.Write(staging.KeyOf(row), std::move(row.value), open_, row.is_new);
+    backlog_.Add(write);
+    if (write.old_ticket == open_) continue;
+    const bool patchable =
+        write.old_ticket > checkpoint_ && write.old_value.size() >= kMinPatchedBytes;
+    open_rows_.push_back({write.slot, patchable ? std::move(write.old_value) : Blob()});
+  }
+  tally.ApplyTo(catalog_.keyspaces);
+  catalog_.horizon = std::max(catalog_.horizon, tally.horizon);
+  return latest_ = open_;
+}
+
+Ticket Committer::CloseGroup() {
+  const std::lock_guard lock(commit_lock_);
+  catalog_.next_id = next_id_;
+  const bool catalog_changed = catalog_ != closed_.catalog;
+  if (catalog_changed) closed_.catalog = catalog_;
+  BeginGroup(group_, catalog_changed ? &catalog_ : nullptr);
+  for (const GroupRow& row : open_rows_) {
+    AppendToGroup(group_, row.slot->key(), row.slot->value, row.base);
+  }
+  open_rows_.clear();
+  return closed_.ticket = open_++;
+}
+
+void Committer::LogOpenGroup() {
+  try {
+    const Ticket ticket = CloseGroup();
+    batch_.Put({Family::kJournal, kJournalOwner, Big64(ticket).view()}, group_);
+    const bool sync = fsync_ == Fsync::kAlways;
+    RaiseIfError(rocks_.Write(batch_, sync));
+    if (sync) synced_ = ticket;
+    logged_ = ticket;
+    journal_bytes_ += group_.size();
+    bytes_logged_ += group_.size();
+    ++groups_logged_;
+  } catch (const Fault& fault) {
+    FailUnlogged(fault.status());
+  } catch (const std::bad_alloc&) {
+    FailUnlogged(absl::ResourceExhaustedError("out of memory"));
+  }
+  batch_.Clear();
+  if (group_.capacity() > kMaxKeptGroupBytes) std::string().swap(group_);
+}
+
+void Committer::WithTurn(std::unique_lock<std::mutex>& lock, absl::FunctionRef<void()> work) {
+  turn_taken_ = true;
+  lock.unlock();
+  work();
+  lock.lock();
+  turn_taken_ = false;
+  turn_ended_.notify_all();
+}
+
+absl::Status Committer::Await(Ticket ticket) {
+  if (IsLogged(ticket)) return absl::OkStatus();
+  {
+    std::unique_lock lock(turn_mutex_);
+    while (ticket > logged_ && ticket > lost_through_) {
+      if (turn_taken_) {
+        turn_ended_.wait(lock);
+      } else {
+        WithTurn(lock, [this] { LogOpenGroup(); });
+      }
+    }
+  }
+  if (ticket > lost_through_) return absl::OkStatus();
+  const std::lock_guard lock(commit_lock_);
+  for (const LostGroups& lost : lost_) {
+    if (lost.first <= ticket && ticket <= lost.last) return lost.cause;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Committer::Sync() {
+  SCORIA_RETURN_IF_ERROR(Await(latest()));
+  const Ticket logged = logged_;
+  if (synced_ >= logged) return absl::OkStatus();
+  absl::Status status = rocks_.SyncLog();
+  if (status.ok()) {
+    synced_ = logged;
+  } else {
+    Fail(status);
+  }
+  return status;
+}
+
+Ticket Committer::latest() {
+  const std::lock_guard lock(commit_lock_);
+  return latest_;
+}
+
+Catalog Committer::catalog() {
+  const std::lock_guard lock(commit_lock_);
+  return catalog_;
+}
+
+Committer::Position Committer::BeginCheckpoint() {
+  const std::lock_guard lock(commit_lock_);
+  checkpoint_ = closed_.ticket;
+  for (GroupRow& row : open_rows_) row.base = {};
+  journal_bytes_ = 0;
+  return closed_;
+}
+
+void Committer::Fail(const absl::Status& cause) {
+  std::unique_lock lock(turn_mutex_);
+  turn_ended_.wait(lock, [this] { return !turn_taken_; });
+  WithTurn(lock, [&] { FailUnlogged(cause); });
+}
+
+void Committer::FailUnlogged(const absl::Status& cause) {
+  {
+    const std::lock_guard lock(commit_lock_);
+    if (!failure_.ok()) return;
+    failure_ = {cause.code(), Cat("MISCONF cannot write to disk: ", cause.message())};
+    lost_.push_back({std::max<Ticket>(logged_, lost_through_) + 1, open_, failure_});
+    open_rows_.clear();
+    lost_through_ = open_++;
+  }
+  on_failure_(cause);
+}
+
+absl::Status Committer::failure() {
+  const std::lock_guard lock(commit_lock_);
+  return failure_;
+}
+
+void Committer::Restart(const Position& position, size_t journal_bytes) {
+  const std::lock_guard lock(commit_lock_);
+  closed_ = position;
+  catalog_ = position.catalog;
+  next_id_ = std::max<Id>(next_id_, catalog_.next_id);
+  open_ = std::max(open_, position.ticket + 1);
+  latest_ = 0;
+  logged_ = position.ticket;
+  journal_bytes_ = journal_bytes;
+}
+
+void Committer::Resume() {
+  const std::lock_guard lock(commit_lock_);
+  failure_ = absl::OkStatus();
+}
+
+}  // namespace scoria::store

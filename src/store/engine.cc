@@ -1,0 +1,182 @@
+#include "store/engine.h"
+
+#include "store/edit.h"
+#include "util/random.h"
+#include "util/text.h"
+
+namespace scoria::store {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr RowKey kSeedRow{Family::kSystem, kStateTable, "seed"};
+// How long a row may wait to be written back when memory is not short.
+constexpr std::chrono::milliseconds kCheckpointDelay = 10s;
+
+}  // namespace
+
+Engine::Engine(Store& store, Directory locked, Options chosen, Store::Hooks given)
+    : store(store),
+      directory(std::move(locked)),
+      options(std::move(chosen)),
+      hooks(std::move(given)),
+      budget(options.memory),
+      cache(budget.row_cache),
+      backlog(cache),
+      sweeper(*this),
+      reclaimer(*this) {}
+
+absl::Status Engine::Open() {
+  SCORIA_ASSIGN_OR_RETURN(rocks, Rocks::Open({.folder = Directory::DataFolder(directory.path()),
+                                              .create = directory.creating(),
+                                              .options = options,
+                                              .garbage = garbage,
+                                              .file_system = hooks.file_system}));
+  committer.emplace(*rocks, cache, backlog, options.fsync, [this](const absl::Status& cause) {
+    Log(LogLevel::kError, Cat("writes are refused until the disk works again: ", cause.message()));
+    reload_due_ = true;
+    writer_.Wake();
+  });
+  write_back.emplace(*rocks, cache, backlog, *committer, garbage, budget);
+  SCORIA_RETURN_IF_ERROR(Reload());
+  clock_floor = committer->catalog().horizon;
+  garbage.SetHorizon(clock_floor);
+
+  writer_.Start("scoria-writer",
+                [this] { return Guarded("write-back", [this] { return KeepWritingBack(); }); });
+  syncer_.Start("scoria-syncer", [this]() -> Worker::Rest {
+    // A failure is reported, and repaired, through the committer.
+    committer->Sync().IgnoreError();
+    return std::nullopt;
+  });
+  try {
+    if (directory.creating()) SCORIA_RETURN_IF_ERROR(Initialize());
+    hash_seed = ByteReader(rocks->Get(kSeedRow).view()).TakeBig64();
+    reclaimer.Start();
+  } catch (const Fault& fault) {
+    return fault.status();
+  }
+  sweeper.Start();
+  opened_ = true;
+  return absl::OkStatus();
+}
+
+absl::Status Engine::Initialize() {
+  Edit edit(store, {.writes = true, .everything = true});
+  edit.Put(kSeedRow, Blob(Big64(RandomBits()).view()));
+  for (int db = 0; db < kDatabases; ++db) edit.Flush(db);
+  SCORIA_RETURN_IF_ERROR(edit.Commit().status());
+  SCORIA_RETURN_IF_ERROR(write_back->Checkpoint());
+  return Directory::MarkComplete(directory.path());
+}
+
+void Engine::Close() {
+  if (rocks) rocks->AbandonCompactions();
+  sweeper.Stop();
+  reclaimer.Stop();
+  writer_.Stop();
+  syncer_.Stop();
+  if (opened_ && committer->failure().ok()) {
+    absl::Status status = committer->Sync();
+    if (status.ok()) status = write_back->Checkpoint();
+    if (status.ok()) status = rocks->FlushMemtables();
+    if (!status.ok()) Log(LogLevel::kError, Cat("closing failed: ", status.message()));
+  }
+  garbage.SetLiveness(nullptr);
+}
+
+Millis Engine::Now() const {
+  const Deadline now =
+      options.clock
+          ? options.clock()
+          : std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+  return std::max({now.time_since_epoch().count(), clock_floor.load(), Millis{1}});
+}
+
+void Engine::Log(LogLevel level, std::string_view message) const {
+  if (options.log) options.log(level, message);
+}
+
+absl::Status Engine::Admit(bool may_wait) {
+  if (!write_back->BacklogFull()) return absl::OkStatus();
+  writer_.Wake();
+  return may_wait ? write_back->WaitForRoom() : WouldBlock();
+}
+
+void Engine::AfterPublish(const Tally& tally) {
+  if (tally.earliest_deadline != kNever) sweeper.NoteDeadline(tally.earliest_deadline);
+  if (tally.keys_expired != 0) keys_expired += tally.keys_expired;
+  if (tally.retires) reclaimer.NoteRetirement();
+  syncer_.Schedule(1s);
+  if (write_back->CheckpointDue()) {
+    writer_.Wake();
+  } else {
+    writer_.Schedule(kCheckpointDelay);
+  }
+}
+
+Worker::Rest Engine::Guarded(std::string_view name, absl::FunctionRef<Worker::Rest()> step) {
+  try {
+    return step();
+  } catch (const Fault& fault) {
+    // The committer has reported its own failure once already.
+    if (committer->failure().ok()) {
+      Log(LogLevel::kWarning, Cat(name, " failed: ", fault.status().message()));
+    }
+  } catch (const std::exception& error) {
+    Log(LogLevel::kWarning, Cat(name, " failed: ", error.what()));
+  }
+  return 1s;
+}
+
+absl::Status Engine::Reload() {
+  KeyLocks::Held held(locks);
+  held.LockEverything(/*may_wait=*/true);
+  // Until the journal is replayed, a live id's row may be in neither the cache nor RocksDB.
+  garbage.SetLiveness(nullptr);
+  unreadable = true;
+  SCORIA_RETURN_IF_ERROR(write_back->Replay());
+  unreadable = false;
+  locks.ForgetChanges();
+  sweeper.NoteDeadline(0);
+  garbage.SetLiveness([this](Id id) {
+    const Big64 suffix(id);
+    const RowKey key{Family::kSystem, kLiveTable, suffix.view()};
+    const std::optional<Blob> cached = cache.Find(key);
+    return static_cast<bool>(cached ? *cached : rocks->Get(key));
+  });
+  return absl::OkStatus();
+}
+
+Worker::Rest Engine::KeepWritingBack() {
+  if (reload_due_.exchange(false) || unreadable) {
+    RaiseIfError(Reload());
+    resume_due_ = true;
+  }
+  if (resume_due_) return TryToResume();
+  const uint64_t groups = committer->groups_logged();
+  const bool idle = groups == groups_checkpointed_ && backlog.bytes() == 0;
+  groups_checkpointed_ = groups;
+  if (idle && groups != groups_flushed_) {
+    // Frees the log, and lets deletions that sit in memtables meet the rows they delete.
+    groups_flushed_ = groups;
+    RaiseIfError(rocks->FlushMemtables());
+    return 1s;
+  }
+  RaiseIfError(write_back->Checkpoint());
+  if (write_back->CheckpointDue()) return 0s;
+  return idle ? Worker::Rest() : kCheckpointDelay;
+}
+
+Worker::Rest Engine::TryToResume() {
+  // RocksDB recovers by itself from a full disk. A synced write shows that it has.
+  Rocks::Batch probe(*rocks);
+  probe.Put(kSeedRow, rocks->Get(kSeedRow).view());
+  if (!rocks->Write(probe, /*sync=*/true).ok()) return 500ms;
+  resume_due_ = false;
+  committer->Resume();
+  Log(LogLevel::kInfo, "writes have resumed");
+  return 0s;
+}
+
+}  // namespace scoria::store

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "store/directory.h"
+#include "store/key_locks.h"
+#include "store/reclaimer.h"
+#include "store/snapshot.h"
+#include "store/store.h"
+#include "store/sweeper.h"
+#include "store/write_back.h"
+#include "util/worker.h"
+
+namespace scoria::store {
+
+// The parts of an open store. Only src/store sees them; other folders use Store and Edit.
+struct Engine {
+  Engine(Store& store, Directory locked, Options chosen, Store::Hooks given);
+
+  absl::Status Open();
+  // Stops the background work and leaves nothing to replay. Due even if Open() failed.
+  void Close();
+
+  Millis Now() const;
+  void Log(LogLevel level, std::string_view message) const;
+  // Waits while the backlog is full.
+  absl::Status Admit(bool may_wait);
+  // Sets off the background work that a published edit calls for.
+  void AfterPublish(const Tally& tally);
+  // Runs `step` of background work; a failure is logged, and the step tried again later.
+  Worker::Rest Guarded(std::string_view name, absl::FunctionRef<Worker::Rest()> step);
+
+  Store& store;
+  const Directory directory;
+  const Options options;
+  const Store::Hooks hooks;
+  const Budget budget;
+  uint64_t hash_seed = 0;
+  std::atomic<Millis> clock_floor = 0;
+  std::atomic<uint64_t> keys_expired = 0;
+  // Set while the row cache cannot be trusted, because a failed write could not be undone.
+  std::atomic<bool> unreadable = false;
+
+  KeyLocks locks;
+  RowCache cache;
+  Backlog backlog;
+  Garbage garbage;
+  Snapshots snapshots;
+  std::unique_ptr<Rocks> rocks;
+  std::optional<Committer> committer;
+  std::optional<WriteBack> write_back;
+  Sweeper sweeper;
+  Reclaimer reclaimer;
+
+ private:
+  absl::Status Initialize();
+  absl::Status Reload();
+  Worker::Rest KeepWritingBack();
+  Worker::Rest TryToResume();
+
+  std::atomic<bool> reload_due_ = false;
+  bool resume_due_ = false;
+  bool opened_ = false;
+  // The groups that had been logged at the last checkpoint, and at the last flush of memtables.
+  uint64_t groups_checkpointed_ = 0;
+  uint64_t groups_flushed_ = 0;
+  Worker writer_;
+  Worker syncer_;
+};
+
+}  // namespace scoria::store

@@ -1,0 +1,120 @@
+#include "store/reclaimer.h"
+
+#include "store/cursor.h"
+#include "store/engine.h"
+
+namespace scoria::store {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr size_t kBatchIds = 4096;
+// A stretch of ids is compacted when this much of it, and at least this share, is dead.
+constexpr uint64_t kMinDebtBytes = uint64_t{1} << 20;
+constexpr uint64_t kMinDebtShare = 4;
+
+}  // namespace
+
+void Reclaimer::Start() {
+  for (std::vector<Id> ids; !(ids = Select(kRetiredTable, kBuilding, 0)).empty();) {
+    Write(kRetiredTable, ids, Blob(kRetired));
+  }
+  worker_.Start("scoria-reclaim", [this] {
+    return engine_.Guarded("reclaiming space",
+                           [this] { return ReclaimQueue() ? Worker::Rest() : 1s; });
+  });
+}
+
+void Reclaimer::NoteRetirement() { worker_.Schedule(1s); }
+
+void Reclaimer::ReclaimAll() { ReclaimQueue(); }
+
+std::vector<Id> Reclaimer::Select(SystemTable table, std::string_view value, Id from) {
+  std::vector<Id> ids;
+  Edit edit(engine_.store, {});
+  for (Cursor rows(edit, {Family::kSystem, table, std::string(Big64(from).view())});
+       ids.size() < kBatchIds && rows.Next();) {
+    if (rows.value() == value) ids.push_back(ByteReader(rows.suffix()).TakeBig64());
+  }
+  // What was read must not be undone by a failed write or by power loss.
+  const Ticket seen = ValueOrRaise(edit.Commit());
+  if (ids.empty()) return ids;
+  RaiseIfError(engine_.store.Await(seen));
+  RaiseIfError(engine_.store.Sync());
+  return ids;
+}
+
+void Reclaimer::Write(SystemTable table, const std::vector<Id>& ids, const Blob& value) {
+  Edit edit(engine_.store, {.writes = true});
+  for (const Id id : ids) edit.Put({Family::kSystem, table, Big64(id).view()}, value);
+  RaiseIfError(engine_.store.Await(ValueOrRaise(edit.Commit())));
+}
+
+bool Reclaimer::ReclaimQueue() {
+  const std::lock_guard lock(mutex_);
+  for (Id from = 0; !worker_.stopping();) {
+    if (waiting_.empty()) {
+      waiting_ = Select(kRetiredTable, kRetired, from);
+      if (waiting_.empty()) break;
+      waiting_for_ = engine_.snapshots.next_number();
+      from = waiting_.back() + 1;
+    }
+    if (engine_.snapshots.AnyOpenBefore(waiting_for_)) return false;
+    Kill(waiting_);
+    PayDebts();
+    // Only now, so that a compaction that was cut short is asked for again at the next open.
+    Write(kRetiredTable, waiting_, Blob());
+    waiting_.clear();
+  }
+  return true;
+}
+
+void Reclaimer::Kill(const std::vector<Id>& ids) {
+  for (const Id id : ids) {
+    // A keyspace takes its collections with it. It goes last, so that a crash leaves it queued.
+    const Varint own_name(id);
+    const Big64 suffix(id);
+    if (Edit(engine_.store, {}).Get({Family::kSystem, kLiveTable, suffix.view()}).view() !=
+        own_name.view()) {
+      continue;
+    }
+    for (Id from = 0;;) {
+      std::vector<Id> members = Select(kLiveTable, own_name.view(), from);
+      if (members.empty()) break;
+      from = members.back() + 1;
+      std::erase(members, id);
+      Kill(members);
+    }
+  }
+  Write(kLiveTable, ids, Blob());
+  // Rows that are still in the backlog would escape both the estimate and the compaction.
+  for (const Id id : ids) {
+    const Edit keeps_backlog_in_place(engine_.store, {});
+    RaiseIfError(engine_.write_back->WriteOwner(id));
+  }
+
+  for (auto family = static_cast<size_t>(Family::kKeys); family < debts_.size(); ++family) {
+    Debt& debt = debts_[family];
+    for (const Id id : ids) {
+      const uint64_t bytes = engine_.rocks->ApproximateBytes(static_cast<Family>(family), id, id);
+      if (bytes != 0)
+        debt = {debt.bytes + bytes, std::min(debt.first, id), std::max(debt.last, id)};
+    }
+  }
+}
+
+void Reclaimer::PayDebts() {
+  for (size_t number = 0; number < debts_.size(); ++number) {
+    const auto family = static_cast<Family>(number);
+    Debt& debt = debts_[number];
+    if (debt.bytes < kMinDebtBytes ||
+        debt.bytes * kMinDebtShare <
+            engine_.rocks->ApproximateBytes(family, debt.first, debt.last)) {
+      continue;
+    }
+    RaiseIfError(engine_.rocks->Compact(family, debt.first, debt.last));
+    debt = {};
+  }
+}
+
+}  // namespace scoria::store

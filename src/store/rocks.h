@@ -1,0 +1,116 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "scoria/options.h"
+#include "store/layout.h"
+
+namespace rocksdb {
+class ColumnFamilyHandle;
+class DB;
+class FileSystem;
+class Snapshot;
+class WriteBatch;
+}  // namespace rocksdb
+
+namespace scoria::store {
+
+class Garbage;
+
+struct ReadMode {
+  // If false, a read that needs the disk raises WouldBlock.
+  bool may_wait = true;
+  const rocksdb::Snapshot* snapshot = nullptr;
+};
+
+// RocksDB in the store's terms. Reads raise a Fault when they fail; writes return a status.
+class Rocks {
+ public:
+  class Batch {
+   public:
+    explicit Batch(const Rocks& rocks);
+    ~Batch();
+    void Put(const RowKey& key, std::string_view value);
+    void Delete(const RowKey& key);
+    size_t bytes() const;
+    void Clear();
+
+   private:
+    friend class Rocks;
+    const Rocks& rocks_;
+    std::unique_ptr<rocksdb::WriteBatch> batch_;
+  };
+
+  // Starts on the first row of its range, in the range's direction.
+  class Iterator {
+   public:
+    Iterator(const Rocks& rocks, const Range& range, ReadMode mode);
+    ~Iterator();
+    bool valid() const { return valid_; }
+    // Both are valid until Next().
+    std::string_view suffix() const { return suffix_; }
+    std::string_view value() const;
+    void Next();
+
+   private:
+    struct State;
+    void Settle();
+
+    std::unique_ptr<State> state_;
+    std::string_view suffix_;
+    bool valid_ = false;
+  };
+
+  struct Setup {
+    std::filesystem::path folder;
+    bool create;
+    const Options& options;
+    // Tells compaction what to drop. Outlives the Rocks.
+    Garbage& garbage;
+    // Null for the real one.
+    std::shared_ptr<rocksdb::FileSystem> file_system;
+  };
+  static absl::StatusOr<std::unique_ptr<Rocks>> Open(const Setup& setup);
+  ~Rocks();
+
+  // Null if there is no such row.
+  Blob Get(const RowKey& key, ReadMode mode = {}) const;
+  absl::Status Write(const Batch& batch, bool sync);
+  absl::Status SyncLog();
+  // Whether writes are being held back until compaction catches up.
+  bool stalled() const { return stalled_families_ > 0; }
+
+  const rocksdb::Snapshot* TakeSnapshot();
+  void ReleaseSnapshot(const rocksdb::Snapshot* snapshot);
+
+  absl::Status FlushMemtables();
+  // Rewrites the rows of the owners from `first` to `last`, both included.
+  absl::Status Compact(Family family, Id first, Id last);
+  // Makes running and later calls of Compact() return early.
+  void AbandonCompactions() { abandoned_ = true; }
+  // Deletes the table files that hold nothing but rows of `owner` up to `last_suffix`.
+  absl::Status DropFilesThrough(Family family, Id owner, std::string_view last_suffix);
+  // Roughly what those owners' rows take, on disk and in memtables.
+  uint64_t ApproximateBytes(Family family, Id first, Id last) const;
+
+  rocksdb::DB& db() const { return *db_; }
+  rocksdb::ColumnFamilyHandle* handle(Family family) const {
+    return handles_[static_cast<size_t>(family)];
+  }
+
+ private:
+  Rocks() = default;
+
+  struct Environment;
+  std::unique_ptr<Environment> environment_;
+  std::atomic<int> stalled_families_ = 0;
+  std::atomic<bool> abandoned_ = false;
+  std::unique_ptr<rocksdb::DB> db_;
+  std::vector<rocksdb::ColumnFamilyHandle*> handles_;
+};
+
+}  // namespace scoria::store

@@ -1,0 +1,78 @@
+#include "store/store.h"
+
+#include "store/engine.h"
+#include "util/text.h"
+
+namespace scoria::store {
+
+Store::Store() = default;
+
+// Background threads reach the engine through this object until they have stopped.
+Store::~Store() {
+  if (engine_) engine_->Close();
+}
+
+absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& path,
+                                                   Options options, Hooks hooks) {
+  if (options.memory < Options::kMinMemory) {
+    return absl::InvalidArgumentError(Cat("a memory budget of ", options.memory,
+                                          " bytes is too small: the least is ",
+                                          Options::kMinMemory >> 20, "mb"));
+  }
+  SCORIA_ASSIGN_OR_RETURN(Directory directory, Directory::Lock(path, options.create_if_missing));
+  std::unique_ptr<Store> store(new Store);
+  store->engine_ =
+      std::make_unique<Engine>(*store, std::move(directory), std::move(options), std::move(hooks));
+  if (const absl::Status status = store->engine_->Open(); !status.ok()) {
+    return absl::Status(status.code(),
+                        Cat("cannot open ", Quoted(path.native()), ": ", status.message()));
+  }
+  return store;
+}
+
+const std::filesystem::path& Store::path() const { return engine_->directory.path(); }
+
+Millis Store::Now() const { return engine_->Now(); }
+
+Keyspaces Store::keyspaces() const { return engine_->committer->catalog().keyspaces; }
+
+absl::Status Store::Await(Ticket ticket) { return engine_->committer->Await(ticket); }
+
+bool Store::IsLogged(Ticket ticket) const { return engine_->committer->IsLogged(ticket); }
+
+bool Store::AwaitIsQuick() const {
+  return engine_->committer->fsync() != Fsync::kAlways && !engine_->rocks->stalled();
+}
+
+absl::Status Store::Sync() { return engine_->committer->Sync(); }
+
+absl::StatusOr<std::shared_ptr<const Snapshot>> Store::TakeSnapshot() {
+  // The first pass does the bulk of the work while writers still run.
+  SCORIA_RETURN_IF_ERROR(engine_->write_back->Checkpoint());
+  KeyLocks::Held held(engine_->locks);
+  held.LockEverything(/*may_wait=*/true);
+  SCORIA_RETURN_IF_ERROR(engine_->write_back->Checkpoint());
+  return std::make_shared<const Snapshot>(*engine_->rocks, engine_->snapshots, Now(), keyspaces());
+}
+
+absl::Status Store::Flush() {
+  SCORIA_RETURN_IF_ERROR(engine_->write_back->Checkpoint());
+  return engine_->rocks->FlushMemtables();
+}
+
+absl::Status Store::Compact() {
+  try {
+    engine_->sweeper.AdvanceHorizon();
+    engine_->reclaimer.ReclaimAll();
+  } catch (const Fault& fault) {
+    return fault.status();
+  }
+  SCORIA_RETURN_IF_ERROR(Flush());
+  const Id last = engine_->committer->catalog().next_id;
+  for (size_t family = 0; family < kFamilyNames.size(); ++family) {
+    SCORIA_RETURN_IF_ERROR(engine_->rocks->Compact(static_cast<Family>(family), 0, last));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace scoria::store

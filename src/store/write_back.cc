@@ -1,0 +1,187 @@
+#include "store/write_back.h"
+
+#include "store/journal.h"
+
+namespace scoria::store {
+namespace {
+
+constexpr RowKey kCheckpointRow{Family::kSystem, kStateTable, "checkpoint"};
+
+// A commit group can queue behind one slice inside RocksDB, so slices are short.
+constexpr size_t kSliceRows = 512;
+constexpr size_t kSliceBytes = size_t{512} << 10;
+
+}  // namespace
+
+// One WriteBatch of backlog rows.
+class WriteBack::Slice {
+ public:
+  explicit Slice(WriteBack& owner) : owner_(owner), batch_(owner.rocks_) {}
+
+  bool full() const { return rows_ >= kSliceRows || batch_.bytes() >= kSliceBytes; }
+
+  // Adds rows from the front of `range` and narrows it. Returns false once it has no more.
+  bool Take(Range& range) {
+    const size_t wanted = kSliceRows - rows_;
+    std::vector<Slot*> slots = owner_.backlog_.Slots(range, wanted);
+    size_t taken = 0;
+    for (; taken < slots.size() && !full(); ++taken, ++rows_) Add(*slots[taken]);
+    const bool more = taken < slots.size() || taken == wanted;
+    if (more) range.SkipThrough(slots[taken - 1]->suffix());
+    slots.resize(taken);
+    runs_.emplace_back(Backlog::Place{range.family, range.owner}, std::move(slots));
+    return more;
+  }
+
+  absl::Status Write() {
+    // A row must not reach RocksDB before the rest of its edit is in the log.
+    SCORIA_RETURN_IF_ERROR(owner_.committer_.Await(owner_.committer_.latest()));
+    SCORIA_RETURN_IF_ERROR(owner_.rocks_.Write(batch_, /*sync=*/false));
+    for (const auto& [place, slots] : runs_) owner_.backlog_.Release(place, slots);
+    return absl::OkStatus();
+  }
+
+ private:
+  void Add(Slot& slot) {
+    const std::optional<Blob> value = owner_.cache_.TakeForWriteBack(slot);
+    if (!value) return;
+    if (*value) {
+      batch_.Put(slot.key(), value->view());
+    } else {
+      batch_.Delete(slot.key());
+    }
+  }
+
+  WriteBack& owner_;
+  Rocks::Batch batch_;
+  std::vector<std::pair<Backlog::Place, std::vector<Slot*>>> runs_;
+  size_t rows_ = 0;
+};
+
+WriteBack::WriteBack(Rocks& rocks, RowCache& cache, Backlog& backlog, Committer& committer,
+                     Garbage& garbage, const Budget& budget)
+    : rocks_(rocks),
+      cache_(cache),
+      backlog_(backlog),
+      committer_(committer),
+      garbage_(garbage),
+      budget_(budget) {}
+
+absl::Status WriteBack::Write(absl::Span<const Backlog::Place> places) {
+  std::optional<Range> range;
+  while (!places.empty()) {
+    const std::lock_guard lock(slice_mutex_);
+    Slice slice(*this);
+    while (!places.empty() && !slice.full()) {
+      if (!range) {
+        // Stopping at today's last row keeps a queue that is being fed from holding the pass up.
+        range = Range{.family = places[0].first, .owner = places[0].second, .reverse = true};
+        const std::vector<Slot*> last = backlog_.Slots(*range, 1);
+        range->to = last.empty() ? std::string() : std::string(last[0]->suffix()) + '\0';
+        range->reverse = false;
+      }
+      if (slice.Take(*range)) continue;
+      range.reset();
+      places.remove_prefix(1);
+    }
+    absl::Status status = slice.Write();
+    if (!status.ok()) committer_.Fail(status);
+    {
+      const std::lock_guard room_lock(room_mutex_);
+    }
+    room_made_.notify_all();
+    if (!status.ok()) return status;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteBack::WriteOwner(Id owner) {
+  std::vector<Backlog::Place> places;
+  for (const Family family : kElementFamilies) {
+    if (!backlog_.Window({family, owner}, 1, /*may_wait=*/true).empty()) {
+      places.emplace_back(family, owner);
+    }
+  }
+  return Write(places);
+}
+
+absl::Status WriteBack::Checkpoint() {
+  const std::lock_guard lock(checkpoint_mutex_);
+  SCORIA_RETURN_IF_ERROR(committer_.Await(committer_.latest()));
+  const Committer::Position position = committer_.BeginCheckpoint();
+  SCORIA_RETURN_IF_ERROR(committer_.Await(position.ticket));
+  SCORIA_RETURN_IF_ERROR(Write(backlog_.Places()));
+
+  const Big64 through(position.ticket);
+  if (position.ticket != trimmed_) {
+    std::string row(through.view());
+    position.catalog.AppendTo(row);
+    Rocks::Batch batch(rocks_);
+    batch.Put(kCheckpointRow, row);
+    absl::Status status = rocks_.Write(batch, /*sync=*/false);
+    if (status.ok()) status = rocks_.SyncLog();
+    if (!status.ok()) {
+      committer_.Fail(status);
+      return status;
+    }
+    trimmed_ = position.ticket;
+    garbage_.SetJournalTrimmed(trimmed_);
+  }
+  return rocks_.DropFilesThrough(Family::kJournal, kJournalOwner, through.view());
+}
+
+absl::Status WriteBack::WaitForRoom() {
+  std::unique_lock lock(room_mutex_);
+  while (BacklogFull()) {
+    SCORIA_RETURN_IF_ERROR(committer_.failure());
+    // Bounded, because a failure elsewhere sends no signal here.
+    room_made_.wait_for(lock, std::chrono::milliseconds(100));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteBack::Replay() {
+  const std::lock_guard lock(checkpoint_mutex_);
+  {
+    const std::lock_guard slice_lock(slice_mutex_);
+    backlog_.Clear();
+    cache_.Clear();
+  }
+  try {
+    ReplayGroups();
+  } catch (const Fault& fault) {
+    return fault.status();
+  }
+  return absl::OkStatus();
+}
+
+void WriteBack::ReplayGroups() {
+  Committer::Position position;
+  if (const Blob row = rocks_.Get(kCheckpointRow)) {
+    ByteReader reader(row.view());
+    position.ticket = reader.TakeBig64();
+    position.catalog = Catalog::Decode(reader);
+  }
+  trimmed_ = position.ticket;
+
+  const auto base = [this](const RowKey& key) {
+    std::optional<Blob> cached = cache_.Find(key);
+    return cached ? *std::move(cached) : rocks_.Get(key);
+  };
+  const auto apply = [this](const RowKey& key, Blob value) {
+    backlog_.Add(cache_.Write(key, std::move(value), /*ticket=*/0, /*is_new=*/false));
+  };
+  Range journal{Family::kJournal, kJournalOwner};
+  journal.SkipThrough(Big64(trimmed_).view());
+  size_t bytes = 0;
+  for (Rocks::Iterator group(rocks_, journal, {}); group.valid(); group.Next()) {
+    position.ticket = ByteReader(group.suffix()).TakeBig64();
+    position.catalog = ReadGroup(group.value(), base, apply).value_or(position.catalog);
+    bytes += group.value().size();
+    // The journal may have been written under a larger memory budget.
+    if (BacklogFull() && committer_.failure().ok()) RaiseIfError(Write(backlog_.Places()));
+  }
+  committer_.Restart(position, bytes);
+}
+
+}  // namespace scoria::store
