@@ -1,0 +1,77 @@
+#pragma once
+
+#include "scoria/common.h"
+
+namespace scoria {
+
+// A test of a string's present value: IFEQ, IFNE, IFDEQ and IFDNE.
+struct ValueTest {
+  enum class Kind { kEqual, kNotEqual, kDigestEqual, kDigestNotEqual } kind;
+  // A value, or 16 hexadecimal digits as Digest() gives them.
+  std::string_view operand;
+};
+
+struct SetOptions {
+  When when = When::kAlways;
+  // By default any deadline is cleared.
+  Expiry expiry = {};
+  // A missing key passes only the two "not equal" tests.
+  std::optional<ValueTest> test = {};
+};
+
+struct MSetOptions {
+  // Has to hold for every key.
+  When when = When::kAlways;
+  Expiry expiry = {};
+};
+
+// Strings of up to 512 MB, and the counters kept in them. Long strings are stored in chunks, so
+// Append, GetRange and SetRange cost only what they touch.
+class Strings {
+ public:
+  explicit Strings(const Context& context) : context_(context) {}
+
+  // GET. nullopt if the key is missing or has expired.
+  absl::StatusOr<std::optional<std::string>> Get(std::string_view key);
+  // GET without the copy. Returns false, and does not call `use`, if the key is missing.
+  absl::StatusOr<bool> GetView(std::string_view key, absl::FunctionRef<void(std::string_view)> use);
+  // GETEX. A deadline that has passed deletes the key.
+  absl::StatusOr<std::optional<std::string>> GetEx(std::string_view key, Expiry expiry);
+  // GETDEL.
+  absl::StatusOr<std::optional<std::string>> GetDel(std::string_view key);
+  // MGET. A key of another type gives nullopt, like a missing one.
+  absl::StatusOr<std::vector<std::optional<std::string>>> MGet(Names keys);
+  absl::Status MGetEach(Names keys, absl::FunctionRef<bool(std::optional<std::string_view>)> visit);
+
+  // SET, over a key of any type. Returns false, having changed nothing, if a condition fails.
+  absl::StatusOr<bool> Set(std::string_view key, std::string_view value,
+                           const SetOptions& options = {});
+  // SET with GET. Returns the old value, whether or not the conditions held.
+  absl::StatusOr<std::optional<std::string>> GetSet(std::string_view key, std::string_view value,
+                                                    const SetOptions& options = {});
+  // MSET, MSETNX and MSETEX. Sets all keys and returns true, or sets none.
+  absl::StatusOr<bool> MSet(absl::Span<const NameValue> pairs, const MSetOptions& options = {});
+  // DELEX. Returns whether the key existed and passed the test.
+  absl::StatusOr<bool> DelEx(std::string_view key, ValueTest test);
+  // DIGEST: the value's XXH3 hash, as 16 hexadecimal digits.
+  absl::StatusOr<std::optional<std::string>> Digest(std::string_view key);
+
+  // STRLEN. Zero for a missing key.
+  absl::StatusOr<uint64_t> StrLen(std::string_view key);
+  // APPEND. Returns the new length.
+  absl::StatusOr<uint64_t> Append(std::string_view key, std::string_view tail);
+  // GETRANGE. Both ends are included, and negative ones count from the end.
+  absl::StatusOr<std::string> GetRange(std::string_view key, int64_t first, int64_t last);
+  // SETRANGE. Pads with zeros, which take no space. Returns the new length.
+  absl::StatusOr<uint64_t> SetRange(std::string_view key, uint64_t offset, std::string_view bytes);
+
+  // INCRBY. Returns the sum; a missing key counts as 0. OutOfRange on overflow.
+  absl::StatusOr<int64_t> IncrBy(std::string_view key, int64_t delta);
+  // INCRBYFLOAT. Returns the sum as it is stored.
+  absl::StatusOr<std::string> IncrByFloat(std::string_view key, long double delta);
+
+ private:
+  const Context& context_;
+};
+
+}  // namespace scoria

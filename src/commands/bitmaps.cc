@@ -1,0 +1,7 @@
+#include "commands/call.h"
+
+namespace scoria::commands {
+
+CommandGroup BitmapCommands() { return {"bitmap", {}}; }
+
+}  // namespace scoria::commands

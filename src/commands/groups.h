@@ -1,0 +1,80 @@
+#pragma once
+
+#include "commands/spec.h"
+
+// The rows of the command table. Each group is defined beside its handlers.
+namespace scoria::commands {
+
+CommandGroup ConnectionCommands();
+
+CommandGroup TransactionCommands();
+
+CommandGroup KeyCommands();
+
+CommandGroup ExpiryCommands();
+
+CommandGroup DatabaseCommands();
+
+CommandGroup StringCommands();
+
+CommandGroup BitmapCommands();
+
+CommandGroup HyperLogLogCommands();
+
+CommandGroup ListCommands();
+
+CommandGroup SortCommands();
+
+CommandGroup HashCommands();
+
+CommandGroup SetCommands();
+
+CommandGroup SortedSetCommands();
+
+CommandGroup GeoCommands();
+
+CommandGroup StreamCommands();
+
+CommandGroup DumpCommands();
+
+CommandGroup ScriptCommands();
+
+inline std::vector<CommandGroup> BuiltinGroups() {
+  return {
+      ConnectionCommands(),
+
+      TransactionCommands(),
+
+      KeyCommands(),
+
+      ExpiryCommands(),
+
+      DatabaseCommands(),
+
+      StringCommands(),
+
+      BitmapCommands(),
+
+      HyperLogLogCommands(),
+
+      ListCommands(),
+
+      SortCommands(),
+
+      HashCommands(),
+
+      SetCommands(),
+
+      SortedSetCommands(),
+
+      GeoCommands(),
+
+      StreamCommands(),
+
+      DumpCommands(),
+
+      ScriptCommands(),
+  };
+}
+
+}  // namespace scoria::commands

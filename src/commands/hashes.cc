@@ -1,0 +1,7 @@
+#include "commands/call.h"
+
+namespace scoria::commands {
+
+CommandGroup HashCommands() { return {"hash", {}}; }
+
+}  // namespace scoria::commands

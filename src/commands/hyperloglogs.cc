@@ -1,0 +1,7 @@
+#include "commands/call.h"
+
+namespace scoria::commands {
+
+CommandGroup HyperLogLogCommands() { return {"hyperloglog", {}}; }
+
+}  // namespace scoria::commands

@@ -1,0 +1,7 @@
+#include "commands/call.h"
+
+namespace scoria::commands {
+
+CommandGroup ListCommands() { return {"list", {}}; }
+
+}  // namespace scoria::commands

@@ -1,0 +1,7 @@
+#include "commands/call.h"
+
+namespace scoria::commands {
+
+CommandGroup ScriptCommands() { return {"scripting", {}}; }
+
+}  // namespace scoria::commands

@@ -1,0 +1,138 @@
+#include "commands/session.h"
+
+#include "absl/cleanup/cleanup.h"
+#include "commands/call.h"
+#include "events/hub.h"
+#include "types/instance.h"
+#include "types/run.h"
+#include "util/text.h"
+
+namespace scoria::commands {
+namespace {
+
+constexpr size_t kMaxQueuedBytes = size_t{1} << 30;
+
+// Completes the errors that name the command.
+absl::Status Named(absl::Status status, std::string_view name) {
+  if (status == errors::InvalidExpireTime()) {
+    return errors::Invalid(Cat(status.message(), " in '", name, "' command"));
+  }
+  if (status == errors::WrongArity()) {
+    return errors::Invalid(Cat(status.message(), " for '", name, "' command"));
+  }
+  return status;
+}
+
+// One edit spans the handler, so a command is atomic however many typed calls it makes.
+absl::Status RunInEdit(Call& call) {
+  const CommandSpec& spec = call.spec;
+  KeyList keys;
+  const bool everything = spec.keys.Collect(call.words, keys) || spec.Has(kEverything);
+  const store::Scope scope{.keys = keys, .writes = spec.Has(kWrite), .everything = everything};
+  return scoria::Run(call.context, scope, [&](Edit& edit) {
+    const absl::Cleanup leave = [&, outer = std::exchange(call.context.edit, &edit)] {
+      call.context.edit = outer;
+    };
+    return spec.run(call);
+  });
+}
+
+absl::Status RunHandler(Call& call) {
+  if (call.spec.Has(kWaits) && !call.context.may_wait) return WouldBlock();
+  if (call.spec.Has(kRead | kWrite)) return RunInEdit(call);
+  try {
+    return call.spec.run(call);
+  } catch (const Fault& fault) {
+    return fault.status();
+  }
+}
+
+}  // namespace
+
+Session::Session(Instance& instance, const CommandTable& table, Host* host)
+    : table_(table),
+      host_(host),
+      context_{.instance = &instance},
+      watch_(instance.events().watches()) {}
+
+bool Session::Execute(Names words, Reply& reply, bool may_wait) {
+  context_.may_wait = may_wait;
+  const absl::StatusOr<const Command*> command = table_.Resolve(words);
+  absl::Status status =
+      command.ok() ? CheckArity(*(*command)->spec, words.size()) : command.status();
+  if (status.ok() && host_ != nullptr) status = host_->Admit(**command, words);
+
+  if (!status.ok()) {
+    if (!IsWouldBlock(status)) status = Refuse(command.value_or(nullptr), std::move(status));
+  } else if (queue_ && !(*command)->spec->Has(kNotQueued)) {
+    status = Enqueue(**command, words);
+    if (status.ok()) reply.Raw("+QUEUED\r\n");
+  } else {
+    status = RunAdmitted(**command, words, context_, reply);
+  }
+  if (IsWouldBlock(status)) return false;
+  if (!status.ok()) reply.Error(status);
+  return true;
+}
+
+absl::Status Session::Run(const Command& command, Names words, Context& context, Reply& reply) {
+  if (host_ != nullptr) {
+    if (absl::Status status = host_->Admit(command, words); !status.ok()) {
+      host_->Refused(&command, status);
+      return status;
+    }
+  }
+  return RunAdmitted(command, words, context, reply);
+}
+
+absl::Status Session::RunAdmitted(const Command& command, Names words, Context& context,
+                                  Reply& reply) {
+  const CommandSpec& spec = *command.spec;
+  const size_t name_words = spec.name.size() == words[0].size() ? 1 : 2;
+  Call call{*this, context, spec, words, Args(words.subspan(name_words)), reply};
+  const Reply::Mark start = reply.mark();
+  absl::Status status = RunHandler(call);
+  if (!status.ok()) {
+    reply.Truncate(start);
+    if (IsWouldBlock(status)) {
+      if (context.edit != nullptr) context.edit->Interrupt();
+      return status;
+    }
+    status = Named(std::move(status), spec.name);
+  }
+  if (host_ != nullptr) host_->Ran(command, words, status);
+  return status;
+}
+
+absl::Status Session::Enqueue(const Command& command, Names words) {
+  if (command.spec->Has(kNoMulti)) {
+    return Refuse(&command, errors::Invalid("Command not allowed inside a transaction"));
+  }
+  if (queue_->failed) return absl::OkStatus();
+  for (const std::string_view word : words) queue_->bytes += sizeof(std::string) + word.size();
+  if (queue_->bytes > kMaxQueuedBytes) {
+    return Refuse(&command, absl::ResourceExhaustedError(Cat("a transaction may queue at most ",
+                                                             kMaxQueuedBytes >> 20, " MB")));
+  }
+  queue_->items.push_back({&command, {words.begin(), words.end()}});
+  return absl::OkStatus();
+}
+
+absl::Status Session::Refuse(const Command* command, absl::Status cause) {
+  if (command != nullptr && command->spec->name == "exec") {
+    EndTransaction();
+    cause =
+        absl::AbortedError(Cat("EXECABORT Transaction discarded because of: ", cause.message()));
+  } else if (queue_) {
+    queue_ = Queue{.items = {}, .failed = true};
+  }
+  if (host_ != nullptr) host_->Refused(command, cause);
+  return cause;
+}
+
+void Session::EndTransaction() {
+  queue_.reset();
+  watch_.Clear();
+}
+
+}  // namespace scoria::commands

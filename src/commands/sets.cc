@@ -1,0 +1,7 @@
+#include "commands/call.h"
+
+namespace scoria::commands {
+
+CommandGroup SetCommands() { return {"set", {}}; }
+
+}  // namespace scoria::commands

@@ -1,0 +1,7 @@
+#include "commands/call.h"
+
+namespace scoria::commands {
+
+CommandGroup SortedSetCommands() { return {"sorted-set", {}}; }
+
+}  // namespace scoria::commands

@@ -1,0 +1,7 @@
+#include "commands/call.h"
+
+namespace scoria::commands {
+
+CommandGroup StreamCommands() { return {"stream", {}}; }
+
+}  // namespace scoria::commands

@@ -1,0 +1,11 @@
+#include "events/hub.h"
+
+namespace scoria::events {
+
+void Hub::Published(absl::Span<const store::Change> changes, store::Ticket /*ticket*/) {
+  watches_.Trip(changes);
+}
+
+void Hub::Unlocked(absl::Span<const store::Change> /*changes*/) {}
+
+}  // namespace scoria::events

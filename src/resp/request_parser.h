@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+
+namespace scoria::resp {
+
+// Cuts a client's bytes into commands: RESP arrays of bulk strings, or inline lines. A declared
+// length allocates nothing; memory follows the bytes that have arrived.
+class RequestParser {
+ public:
+  struct Limits {
+    int64_t words = int64_t{1} << 24;
+    int64_t word_bytes = int64_t{512} << 20;
+    size_t request_bytes = size_t{1} << 30;
+    size_t line_bytes = size_t{64} << 10;
+  };
+
+  void set_limits(const Limits& limits) { limits_ = limits; }
+
+  // Invalidates words(), though Next() gives the same command again.
+  void Append(std::string_view bytes);
+  // Whether a whole command is ready. It stays so until Pop(). After an error nothing is.
+  bool Next();
+  absl::Span<const std::string_view> words() const { return words_; }
+  void Pop();
+
+  // A protocol error, in Redis's words. The rest of the input cannot be understood.
+  const absl::Status& error() const { return error_; }
+  // The bytes that have arrived and have not been popped.
+  size_t buffered() const { return buffer_.size() - start_; }
+
+ private:
+  struct Extent {
+    uint32_t offset;  // from the command's start
+    uint32_t size;
+  };
+
+  bool ParseArray();
+  bool ParseInline();
+  // Reads the number on the line at `at_`, and moves past it. False if the line is incomplete.
+  bool TakeLength(int64_t& length, std::string_view what);
+  bool Fail(std::string_view cause);
+
+  Limits limits_;
+  std::string buffer_;
+  size_t start_ = 0;  // of the current command
+  size_t at_ = 0;
+  int64_t words_left_ = -1;  // -1 before the array's header
+  int64_t word_size_ = -1;   // -1 before the word's header
+  bool complete_ = false;
+  std::vector<Extent> extents_;
+  std::vector<std::string> inline_words_;
+  std::vector<std::string_view> words_;
+  absl::Status error_;
+};
+
+}  // namespace scoria::resp

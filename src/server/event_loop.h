@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "store/layout.h"
+
+namespace asio {
+class io_context;
+}
+
+namespace scoria::server {
+
+class Connection;
+struct Shared;
+
+// A thread that serves some of the connections. It never waits for a lock or reads the disk.
+class EventLoop {
+ public:
+  explicit EventLoop(Shared& shared);
+  ~EventLoop();
+
+  asio::io_context& io() const;
+  // From any thread.
+  void Post(std::function<void()> task);
+  // Closes the connections, and returns when the thread has ended.
+  void Stop();
+
+  // The rest is for the loop's own thread.
+  void Add(std::shared_ptr<Connection> connection);
+  void Remove(const std::shared_ptr<Connection>& connection) { connections_.erase(connection); }
+  // Calls Connection::OnLogged() once `ticket` has been logged, or has failed to be. All the
+  // connections of one turn of the loop share one write.
+  void AwaitLog(std::shared_ptr<Connection> connection, store::Ticket ticket);
+
+ private:
+  struct Threads;
+
+  void LogTurn();
+
+  Shared& shared_;
+  std::unique_ptr<Threads> threads_;
+  absl::flat_hash_set<std::shared_ptr<Connection>> connections_;
+  std::vector<std::shared_ptr<Connection>> awaiting_;
+  store::Ticket awaited_ = 0;
+};
+
+}  // namespace scoria::server

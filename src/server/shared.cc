@@ -1,0 +1,10 @@
+#include "server/shared.h"
+
+#include "server/server_commands.h"
+
+namespace scoria::server {
+
+Shared::Shared(std::shared_ptr<Instance> served)
+    : instance(std::move(served)), table({HandshakeCommands()}) {}
+
+}  // namespace scoria::server

@@ -1,0 +1,24 @@
+#include "types/instance.h"
+
+#include "events/hub.h"
+#include "types/scan_cursors.h"
+#include "util/status.h"
+
+namespace scoria {
+
+Instance::Instance()
+    : events_(std::make_unique<events::Hub>()), scan_cursors_(std::make_unique<ScanCursors>()) {}
+
+Instance::~Instance() = default;
+
+absl::StatusOr<std::unique_ptr<Instance>> Instance::Open(const std::filesystem::path& path,
+                                                         Options options,
+                                                         store::Store::Hooks hooks) {
+  std::unique_ptr<Instance> instance(new Instance);
+  hooks.observer = instance->events_.get();
+  SCORIA_ASSIGN_OR_RETURN(instance->store_,
+                          store::Store::Open(path, std::move(options), std::move(hooks)));
+  return instance;
+}
+
+}  // namespace scoria

@@ -1,0 +1,12 @@
+find_package(CLI11 REQUIRED)
+pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
+
+scoria_sources(sources .)
+add_executable(scoria_program ${sources})
+scoria_configure(scoria_program)
+set_target_properties(scoria_program PROPERTIES OUTPUT_NAME scoria
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_compile_definitions(scoria_program PRIVATE SCORIA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(scoria_program PRIVATE scoria_server CLI11::CLI11 spdlog::spdlog
+                      PkgConfig::edit PkgConfig::jemalloc)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "absl/status/status.h"
+#include "scoria/options.h"
+
+namespace CLI {
+class App;
+}
+
+namespace scoria::tool {
+
+// What a subcommand does once its flags are parsed. An error is printed, and the exit status is 1.
+using Action = std::function<absl::Status()>;
+
+// Each describes its subcommand and adds its flags to `app`.
+Action DefineServe(CLI::App& app);
+
+// The flags of every subcommand that opens a database: --dir and --memory.
+struct DatabaseFlags {
+  void AddTo(CLI::App& app);
+
+  std::string dir;
+  Options options;
+};
+
+}  // namespace scoria::tool
