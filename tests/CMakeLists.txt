@@ -21,3 +21,19 @@ foreach(source IN LISTS unit_sources)
   endif()
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# Tests of the program, from outside.
+if(SCORIA_BUILD_TOOLS)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  file(GLOB scripts CONFIGURE_DEPENDS differential/test_*.py server/test_*.py tool/test_*.py)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    cmake_path(GET script PARENT_PATH folder)
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${name}
+             WORKING_DIRECTORY ${folder})
+    set_tests_properties(${name} PROPERTIES
+      ENVIRONMENT "SCORIA=$<TARGET_FILE:scoria_program>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+  endforeach()
+  # Without Redis it passes having done nothing, which CTest should show.
+  set_tests_properties(test_differential PROPERTIES SKIP_REGULAR_EXPRESSION "is not installed")
+endif()

@@ -1,5 +1,5 @@
 #include "commands/call.h"
-#include "store/layout.h"
+#include "commands/options.h"
 
 namespace scoria::commands {
 namespace {
@@ -16,9 +16,8 @@ absl::Status Echo(Call& call) {
 }
 
 absl::Status Select(Call& call) {
-  const int db = call.args.Int32();
+  const int db = TakeDatabase(call.args);
   SCORIA_RETURN_IF_ERROR(call.args.Finish());
-  if (db < 0 || db >= store::kDatabases) return errors::DbIndexOutOfRange();
   call.context.db = db;
   return call.Ok();
 }

@@ -1,5 +1,6 @@
 #include "commands/call.h"
 #include "scoria/keys.h"
+#include "types/instance.h"
 
 namespace scoria::commands {
 namespace {
@@ -20,6 +21,12 @@ absl::Status SwapDb(Call& call) {
   return call.Ok(call.As<Keys>().SwapDb(a, b));
 }
 
+template <absl::Status (store::Store::*kWork)()>
+absl::Status Maintain(Call& call) {
+  return call.Ok((call.context.instance->store().*kWork)());
+}
+
+constexpr uint32_t kMaintenance = kAdmin | kDangerous | kWaits | kNoMulti | kNoScript;
 constexpr uint32_t kSweeping = kWrite | kEverything | kDangerous;
 constexpr std::string_view kFreedLater = "Disk space comes back in the background, with SYNC too.";
 
@@ -32,6 +39,12 @@ constexpr CommandSpec kCommands[] = {
     {"flushall", -1, kSweeping, {}, Flush<&Keys::FlushAll>, "[ASYNC | SYNC]",
      "Deletes every key of every database.", "O(1)", kFreedLater},
     {"swapdb", 3, kSweeping | kFast, {}, SwapDb, "index index", "Swaps two databases."},
+    {"debug", -2, kMaintenance, {}, nullptr, "subcommand", "Maintains the files.", "See each",
+     "Has only FLUSH and COMPACT, which Redis lacks."},
+    {"debug|flush", 2, kMaintenance, {}, Maintain<&store::Store::Flush>, "",
+     "Writes all recent changes to table files.", "O(recent changes)"},
+    {"debug|compact", 2, kMaintenance, {}, Maintain<&store::Store::Compact>, "",
+     "Rewrites the files without expired and deleted data.", "O(all data)"},
 };
 // clang-format on
 

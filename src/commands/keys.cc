@@ -34,7 +34,7 @@ absl::Status Copy(Call& call) {
     if (args.Flag("REPLACE")) {
       options.replace = true;
     } else if (args.Flag("DB")) {
-      options.db = args.Int32();
+      options.db = TakeDatabase(args);
     } else {
       args.FailSyntax();
     }
@@ -45,7 +45,7 @@ absl::Status Copy(Call& call) {
 
 absl::Status Move(Call& call) {
   const std::string_view key = call.args.Bytes();
-  const int db = call.args.Int32();
+  const int db = TakeDatabase(call.args);
   SCORIA_RETURN_IF_ERROR(call.args.Finish());
   return call.Integer(call.As<Keys>().Move(key, db));
 }

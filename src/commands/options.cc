@@ -1,5 +1,6 @@
 #include "commands/options.h"
 
+#include "store/layout.h"
 #include "types/errors.h"
 #include "util/numbers.h"
 
@@ -46,6 +47,12 @@ void ReplyLifetime(resp::Reply& reply, const std::optional<Lifetime>& lifetime, 
   const int64_t millis =
       (IsRelative(unit) ? lifetime->left : lifetime->deadline->time_since_epoch()).count();
   reply.Integer(InSeconds(unit) ? millis / 1000 + (millis % 1000 >= 500 ? 1 : 0) : millis);
+}
+
+int TakeDatabase(Args& args) {
+  const int db = args.Int32();
+  if (db < 0 || db >= store::kDatabases) args.Fail(errors::DbIndexOutOfRange());
+  return db;
 }
 
 uint64_t TakeCursor(Args& args) {

@@ -19,6 +19,9 @@ Expiry TakeExpiry(Args& args, TimeUnit unit);
 // Replies as the TTL family does: -2 for what is missing, and -1 for no deadline.
 void ReplyLifetime(resp::Reply& reply, const std::optional<Lifetime>& lifetime, TimeUnit unit);
 
+// Takes the number of a database that exists.
+int TakeDatabase(Args& args);
+
 uint64_t TakeCursor(Args& args);
 // Takes MATCH or COUNT, with its argument, if one is next.
 bool TakeScanOption(Args& args, ScanOptions& options);
