@@ -23,6 +23,10 @@ absl::Status Refusal(const fs::path& path, std::string_view cause) {
   return absl::FailedPreconditionError(Cat(Quoted(path.native()), " ", cause));
 }
 
+absl::Status NoDatabase(const fs::path& path) {
+  return absl::NotFoundError(Cat(Quoted(path.native()), " holds no database"));
+}
+
 absl::Status WriteManifest(const fs::path& path, bool creating) {
   proto::Manifest manifest;
   manifest.set_product(kProduct);
@@ -71,7 +75,7 @@ absl::StatusOr<Directory> Directory::Lock(const fs::path& path, bool create) {
   const absl::StatusOr<File> file = File::Open(path / kManifestName, O_RDONLY);
   if (absl::IsNotFound(file.status())) {
     SCORIA_RETURN_IF_ERROR(RequireEmpty(path));
-    if (!create) return absl::NotFoundError(Cat(Quoted(path.native()), " holds no database"));
+    if (!create) return NoDatabase(path);
     SCORIA_RETURN_IF_ERROR(WriteManifest(path, /*creating=*/true));
     directory.creating_ = true;
     return directory;
@@ -88,9 +92,13 @@ absl::StatusOr<Directory> Directory::Lock(const fs::path& path, bool create) {
     return Refusal(path, Cat("has format ", manifest.format_version(),
                              ", which is newer than this scoria's format ", kFormatVersion));
   }
+  if (manifest.creating() && !create) return NoDatabase(path);
   directory.creating_ = manifest.creating();
+  fs::remove_all(StagingFolder(path), error);
   return directory;
 }
+
+fs::path Directory::ManifestFile(const fs::path& path) { return path / kManifestName; }
 
 absl::Status Directory::MarkComplete(const fs::path& path) {
   return WriteManifest(path, /*creating=*/false);

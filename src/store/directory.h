@@ -23,6 +23,12 @@ class Directory {
     return path / "data";
   }
 
+  static std::filesystem::path ManifestFile(const std::filesystem::path& path);
+  // Where a restore builds the next data folder. Lock() removes what a killed one left.
+  static std::filesystem::path StagingFolder(const std::filesystem::path& path) {
+    return path / "staging";
+  }
+
   const std::filesystem::path& path() const { return path_; }
   // Whether MarkComplete() had not been called when the directory was locked.
   bool creating() const { return creating_; }

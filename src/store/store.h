@@ -58,6 +58,9 @@ class Store {
   absl::Status Flush();
   // Flushes, then rewrites every table without its expired and dead rows.
   absl::Status Compact();
+  // Makes `destination`, which is missing or empty, a database with every edit committed so far.
+  // It appears only when whole. On the same file system, table files are shared by hard links.
+  absl::Status Backup(const std::filesystem::path& destination);
 
   Engine& engine() const { return *engine_; }
 
