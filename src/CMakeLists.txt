@@ -11,7 +11,7 @@ target_link_libraries(scoria
   PUBLIC absl::statusor absl::span absl::function_ref
   PRIVATE absl::btree absl::flat_hash_map absl::flat_hash_set absl::str_format absl::strings
           RocksDB::rocksdb protobuf::libprotobuf-lite Threads::Threads OpenSSL::Crypto
-          PkgConfig::xxhash PkgConfig::zstd PkgConfig::lzf PkgConfig::isal PkgConfig::lua)
+          PkgConfig::xxhash PkgConfig::libzstd PkgConfig::lzf PkgConfig::isal PkgConfig::lua)
 
 scoria_sources(server_sources server)
 add_library(scoria_server STATIC ${server_sources})
