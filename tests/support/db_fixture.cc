@@ -1,6 +1,7 @@
 #include "support/db_fixture.h"
 
 #include <rocksdb/db.h>
+#include <rocksdb/utilities/checkpoint.h>
 
 #include <cstdlib>
 
@@ -30,6 +31,24 @@ DbTest::DbTest() {
 void DbTest::Reopen() {
   db.reset();
   db = Must(OpenDb(scratch.path() / "db", options, hooks));
+}
+
+void DbTest::CopyAsCrashed(const std::filesystem::path& image) const {
+  RaiseIfError(store().Sync());
+  rocksdb::Checkpoint* created = nullptr;
+  ASSERT_TRUE(rocksdb::Checkpoint::Create(&store().engine().rocks->db(), &created).ok());
+  const std::unique_ptr<rocksdb::Checkpoint> files(created);
+  std::filesystem::create_directory(image);
+  ASSERT_TRUE(files->CreateCheckpoint(store::Directory::DataFolder(image), UINT64_MAX).ok());
+  RaiseIfError(store::Directory::MarkComplete(image));
+}
+
+void DbTest::Crash() {
+  CopyAsCrashed(scratch.path() / "crashed");
+  db.reset();
+  std::filesystem::remove_all(scratch.path() / "db");
+  std::filesystem::rename(scratch.path() / "crashed", scratch.path() / "db");
+  Reopen();
 }
 
 void DbTest::Sweep() const { store().engine().sweeper.SweepDue(); }

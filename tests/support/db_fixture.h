@@ -45,6 +45,10 @@ class DbTest : public testing::Test {
 
   // Closes and opens again, with `options` and `hooks` as they are now.
   void Reopen();
+  // Copies the database to `image` as kill -9 would leave it: logged, but not written back.
+  void CopyAsCrashed(const std::filesystem::path& image) const;
+  // Opens such a copy in place of the database.
+  void Crash();
   void Advance(std::chrono::milliseconds time) { now_ += time.count(); }
   Deadline Now() const { return Deadline(std::chrono::milliseconds(now_)); }
   store::Store& store() const { return db->state().instance->store(); }
