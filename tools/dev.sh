@@ -104,7 +104,7 @@ verb_peers() {
 
 verb_bench() {
   verb_peers
-  verb_build
+  compile scoria_program load library_bench
   python3 bench/compare.py "$@"
 }
 

@@ -1,0 +1,130 @@
+"""The suites about data that exceeds memory, about disk space, and about long runs."""
+
+import contextlib
+import os
+import statistics
+import threading
+import time
+from collections.abc import Iterator
+
+from contenders import Kind, Server
+from measure import Pace
+from table import Table
+
+SCORIA, KVROCKS = Kind("scoria"), Kind("Kvrocks", workers=8)
+READ, UPDATE = "GET user:{key}", "SET user:{key} {value}"
+RECORD_BYTES = 1000
+WORKLOADS = [
+    ("A: half updates, skewed", [READ, UPDATE], "zipf"),
+    ("B: 5% updates, skewed", [READ] * 19 + [UPDATE], "zipf"),
+    ("C: reads, skewed", [READ], "zipf"),
+    ("Reads, uniform", [READ], "uniform"),
+    ("Overwrites, uniform", [UPDATE], "uniform"),
+]
+
+
+@contextlib.contextmanager
+def out_of_page_cache(server: Server) -> Iterator[None]:
+    """Evicts the server's table files from the page cache, five times a second."""
+    stop = threading.Event()
+
+    def evict() -> None:
+        while not stop.is_set():
+            for path in server.table_files():
+                with contextlib.suppress(FileNotFoundError), path.open("rb") as file:
+                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            stop.wait(0.2)
+
+    thread = threading.Thread(target=evict)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def beyond_memory(pace: Pace, memory_mb: int = 128) -> None:
+    """Data of ten times the memory budget, with the files kept out of the page cache."""
+    records = 10 * memory_mb * 2**20 // RECORD_BYTES
+    table = Table("Work", "scoria /s", "Kvrocks /s", "Ratio")
+    ratios = []
+    with Server(SCORIA, memory_mb) as ours, Server(KVROCKS, memory_mb) as theirs:
+        for server in ours, theirs:
+            server.fill(UPDATE, records, RECORD_BYTES)
+            server.settle()
+        for name, operations, order in WORKLOADS:
+            rates = []
+            for server in ours, theirs:
+                shape = {"keys": records, "value_bytes": RECORD_BYTES, "order": order}
+                with out_of_page_cache(server):
+                    _warm_up, *samples = server.load(
+                        operations, seconds=2 * pace.seconds, intervals=pace.repeats + 1, **shape
+                    )
+                rates.append(statistics.median(sample.per_second for sample in samples))
+                server.settle()
+            ratios.append(rates[0] / rates[1])
+            table.add(name, *rates, ratios[-1])
+        table.add("Geometric mean", "", "", statistics.geometric_mean(ratios))
+        table.add(f"Peak MB, of {memory_mb}", ours.peak_memory_mb(), theirs.peak_memory_mb(), "")
+
+
+def memory(_pace: Pace, memory_mb: int = 64) -> None:
+    """Peak resident memory, which should stay within 1.25 times the budget plus 64 MB."""
+    budget = memory_mb * 2**20
+    members = 2 * budget // 100
+    table = Table("After", "Peak MB", "Allowed MB")
+    with Server(SCORIA, memory_mb) as server:
+
+        def report(step: str) -> None:
+            table.add(step, server.peak_memory_mb(), 1.25 * memory_mb + 64)
+
+        for times in 10, 100:
+            server.fill(f"SET k{times}:{{key}} {{value}}", times * budget // 4000, 4000)
+            report(f"Loading {times} times the budget")
+        server.ask("DEBUG", "COMPACT")
+        report("Compaction")
+        server.stop()
+        server.start()
+        report("Reopening")
+        padding = "x" * 88
+        for operation in "SADD set", "RPUSH list", "ZADD zset 1":
+            server.fill(f"{operation} {padding}{{key}}", members)
+        for command in "SMEMBERS set", "LRANGE list 0 -1", "ZUNIONSTORE u 2 zset set", "COPY set c":
+            server.ask(*command.split())
+            report(f"{command.split()[0]} of twice the budget")
+
+
+def disk(_pace: Pace) -> None:
+    """Table files after compaction, for a million hashes of five short fields."""
+    operation = "HSET user:{key} name {value} city {value} age 42 plan free visits {key}"
+    table = Table("Server", "MB")
+    for kind, compact in (SCORIA, ["DEBUG", "COMPACT"]), (KVROCKS, ["COMPACT"]):
+        with Server(kind) as server:
+            server.fill(operation, 1_000_000, 10)
+            server.ask(*compact)
+            time.sleep(1)
+            server.settle()
+            table.add(
+                str(kind), sum(path.stat().st_size for path in server.table_files()) / 2**20
+            )
+
+
+def steadiness(pace: Pace) -> None:
+    """Ten intervals of each load; give --seconds 60 for ten minutes."""
+    loads = [
+        ("Overwrites", [UPDATE], 5_000_000),
+        ("Queues", ["RPUSH q:{key} {value}; LPOP q:{key}"], 10),
+        ("Short expiry", ["SET t:{key} {value} PX 2000"], 10**11),
+    ]
+    table = Table(
+        "Load", "2nd interval /s", "10th /s", "Ratio", "MB after the 5th", "After the 10th"
+    )
+    for name, operations, keys in loads:
+        with Server(SCORIA, 256) as server:
+            server.fill("RPUSH q:{key}" + " {value}" * 1000, 10)
+            rates, sizes = [], []
+            for _ in range(10):
+                rates.append(server.load(operations, keys=keys, seconds=pace.seconds)[0].per_second)
+                sizes.append(server.disk_mb())
+            table.add(name, rates[1], rates[9], rates[9] / rates[1], sizes[4], sizes[9])
