@@ -1,0 +1,148 @@
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "dump/json_lines.h"
+#include "util/numbers.h"
+#include "util/text.h"
+
+namespace scoria::dump::jsonl {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Pending = StreamState::Pending;
+
+// A line ends at about this size, with each element counted as a few bytes more than it has.
+constexpr size_t kLineBytes = size_t{1} << 20;
+constexpr size_t kElementOverhead = 8;
+
+// Text as it is, and bytes that are not UTF-8 in base 64.
+Json FromBytes(std::string_view bytes) {
+  Json text = bytes;
+  // Two ways of dealing with invalid bytes agree only if there are none.
+  if (std::ranges::all_of(bytes, absl::ascii_isascii) ||
+      text.dump(-1, ' ', false, Json::error_handler_t::ignore) ==
+          text.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+    return text;
+  }
+  return {{"base64", absl::Base64Escape(ToAbsl(bytes))}};
+}
+
+Json FromGroup(const StreamState::Group& group) {
+  Json consumers = Json::array();
+  for (const StreamState::Consumer& consumer : group.consumers) {
+    consumers.push_back({{"name", FromBytes(consumer.name)},
+                         {"seen_ms", consumer.seen},
+                         {"active_ms", consumer.active}});
+  }
+  Json entries = Json::array();
+  for (const Pending& pending : group.pending) {
+    const bool owned = pending.consumer != Pending::kReleased;
+    entries.push_back({{"id", FormatId(pending.id)},
+                       {"consumer", owned ? consumers[pending.consumer]["name"] : Json()},
+                       {"delivered_ms", pending.delivered},
+                       {"deliveries", pending.deliveries}});
+  }
+  return {{"name", FromBytes(group.name)},
+          {"last_delivered_id", FormatId(group.last_delivered)},
+          {"entries_read", group.entries_read ? Json(*group.entries_read) : Json()},
+          {"consumers", std::move(consumers)},
+          {"pending", std::move(entries)}};
+}
+
+class Writer final : public FileWriter {
+ public:
+  explicit Writer(Output& out) : out_(out) {}
+
+  bool BeginKey(const Key& key) override {
+    key_ = key;
+    BeginLine();
+    return true;
+  }
+
+  void Add(const Element& element) override {
+    if (key_.type == KeyType::kString) {
+      value_ = FromBytes(element.bytes);
+      return;
+    }
+    MakeRoom(element.bytes.size() + element.value.size());
+    Json item = FromBytes(element.bytes);
+    if (key_.type == KeyType::kSortedSet) {
+      const double score = element.score;
+      item = Json::array(
+          {std::move(item), std::isinf(score) ? Json(NumberText(score).view()) : Json(score)});
+    } else if (key_.type == KeyType::kHash) {
+      item = Json::array({std::move(item), FromBytes(element.value)});
+      if (element.deadline != 0) item.push_back(element.deadline);
+    }
+    value_.push_back(std::move(item));
+  }
+
+  void AddEntry(EntryId id, Names words) override {
+    Json fields = Json::array();
+    size_t bytes = 0;
+    for (const std::string_view word : words) {
+      fields.push_back(FromBytes(word));
+      bytes += word.size() + kElementOverhead;
+    }
+    MakeRoom(bytes);
+    value_.push_back(Json::array({FormatId(id), std::move(fields)}));
+  }
+
+  void SetStreamState(StreamState state) override {
+    line_["last_id"] = FormatId(state.last_id);
+    line_["max_deleted_id"] = FormatId(state.max_deleted);
+    line_["entries_added"] = state.entries_added;
+    Json& groups = line_["groups"] = Json::array();
+    for (const StreamState::Group& group : state.groups) groups.push_back(FromGroup(group));
+  }
+
+  void EndKey() override {
+    line_["value"] = std::move(value_);
+    WriteLine(line_);
+  }
+
+  void AddLibrary(std::string_view source) override {
+    WriteLine({{"type", "library"}, {"value", FromBytes(source)}});
+  }
+
+  void Finish() override { out_.Flush(); }
+
+ private:
+  void BeginLine() {
+    line_ = {{"db", key_.db},
+             {"key", FromBytes(key_.name)},
+             {"type", TypeName(key_.type)},
+             {"expires_ms", key_.deadline != 0 ? Json(key_.deadline) : Json()}};
+    value_ = Json::array();
+    line_bytes_ = 0;
+  }
+
+  void MakeRoom(size_t bytes) {
+    if (line_bytes_ != 0 && line_bytes_ + bytes > kLineBytes) {
+      line_["more"] = true;
+      EndKey();
+      BeginLine();
+    }
+    line_bytes_ += bytes + kElementOverhead;
+  }
+
+  void WriteLine(const Json& line) {
+    out_.Write(line.dump());
+    out_.WriteByte('\n');
+  }
+
+  Output& out_;
+  Key key_;
+  Json line_;
+  Json value_;
+  size_t line_bytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FileWriter> NewWriter(Output& out) { return std::make_unique<Writer>(out); }
+
+}  // namespace scoria::dump::jsonl
