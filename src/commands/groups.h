@@ -27,6 +27,8 @@ CommandGroup SortCommands();
 
 CommandGroup HashCommands();
 
+CommandGroup HashExpiryCommands();
+
 CommandGroup SetCommands();
 
 CommandGroup SortedSetCommands();
@@ -62,6 +64,8 @@ inline std::vector<CommandGroup> BuiltinGroups() {
       SortCommands(),
 
       HashCommands(),
+
+      HashExpiryCommands(),
 
       SetCommands(),
 

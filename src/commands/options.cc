@@ -5,7 +5,6 @@
 #include "util/numbers.h"
 
 namespace scoria::commands {
-namespace {
 
 using std::chrono::milliseconds;
 
@@ -14,8 +13,6 @@ bool InSeconds(TimeUnit unit) {
 }
 
 bool IsRelative(TimeUnit unit) { return unit == TimeUnit::kSeconds || unit == TimeUnit::kMillis; }
-
-}  // namespace
 
 std::optional<TimeUnit> TakeTimeUnit(Args& args) {
   if (args.Flag("EX")) return TimeUnit::kSeconds;

@@ -7,6 +7,8 @@
 namespace scoria::commands {
 
 enum class TimeUnit { kSeconds, kMillis, kUnixSeconds, kUnixMillis };
+bool InSeconds(TimeUnit unit);
+bool IsRelative(TimeUnit unit);
 
 // Takes EX, PX, EXAT or PXAT if one is next.
 std::optional<TimeUnit> TakeTimeUnit(Args& args);

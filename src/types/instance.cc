@@ -1,6 +1,7 @@
 #include "types/instance.h"
 
 #include "events/hub.h"
+#include "types/hash_value.h"
 #include "types/scan_cursors.h"
 #include "util/status.h"
 
@@ -16,6 +17,7 @@ absl::StatusOr<std::unique_ptr<Instance>> Instance::Open(const std::filesystem::
                                                          store::Store::Hooks hooks) {
   std::unique_ptr<Instance> instance(new Instance);
   hooks.observer = instance->events_.get();
+  hooks.sweep_fields = HashValue::Sweep;
   SCORIA_ASSIGN_OR_RETURN(instance->store_,
                           store::Store::Open(path, std::move(options), std::move(hooks)));
   return instance;

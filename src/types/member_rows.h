@@ -41,7 +41,8 @@ class MemberRows {
   void Erase(const Key& key) const { edit_->Delete(Row(key)); }
 
   // All rows: `for (store::Cursor rows = members.Walk(); rows.Next();) MemberOf(rows.suffix())`.
-  store::Cursor Walk() const { return {*edit_, {family_, id_}}; }
+  store::Cursor Walk() const { return {*edit_, range()}; }
+  store::Range range() const { return {family_, id_}; }
 
   // Visits about `count` members from `cursor` on, and returns the next cursor, or zero at the end.
   // A cursor is the top 53 bits of a hash, so it outlasts restarts and moves to another id.
