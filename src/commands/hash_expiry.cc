@@ -63,16 +63,20 @@ Names TakeFieldsAmongOptions(Args& args, const FieldsSyntax& syntax,
   return fields;
 }
 
-// Unlike a key's, a field's time may be zero.
-Expiry TakeFieldExpiry(Args& args, TimeUnit unit) {
+// Unlike a key's, a field's time may be zero. It is judged before the words that follow it.
+Expiry TakeFieldExpiry(Call& call, TimeUnit unit) {
+  Args& args = call.args;
   const milliseconds time = ToMillis(args, std::max<int64_t>(args.Int64(), -1), unit);
-  if (absl::Status status = HashValue::CheckTime(time.count()); !status.ok()) args.Fail(status);
+  const Millis base = IsRelative(unit) ? call.context.edit->now() : 0;
+  if (absl::Status status = HashValue::CheckTime(time.count(), base); !status.ok())
+    args.Fail(status);
   return IsRelative(unit) ? Expiry(time) : Expiry(Deadline(time));
 }
 
 // Takes a time with its unit, or `keyword`, which stands for `meaning`, if either is next.
-bool TakeExpiryOption(Args& args, std::string_view keyword, const Expiry& meaning,
+bool TakeExpiryOption(Call& call, std::string_view keyword, const Expiry& meaning,
                       std::optional<Expiry>& expiry) {
+  Args& args = call.args;
   const std::optional<TimeUnit> unit = TakeTimeUnit(args);
   if (!unit && !args.Flag(keyword)) return false;
   if (expiry) {
@@ -80,7 +84,7 @@ bool TakeExpiryOption(Args& args, std::string_view keyword, const Expiry& meanin
         Cat("Only one of EX, PX, EXAT, PXAT or ", keyword, " arguments can be specified")));
   }
   if (unit && args.done()) args.Fail(errors::Invalid("missing expire time"));
-  expiry = unit ? TakeFieldExpiry(args, *unit) : meaning;
+  expiry = unit ? TakeFieldExpiry(call, *unit) : meaning;
   return true;
 }
 
@@ -115,7 +119,7 @@ absl::Status HExpire(Call& call) {
       .cut_short = "FIELDS requires at least numfields and one field argument"};
   Args& args = call.args;
   const std::string_view key = args.Bytes();
-  const Expiry expiry = TakeFieldExpiry(args, kUnit);
+  const Expiry expiry = TakeFieldExpiry(call, kUnit);
   std::optional<ExpireIf> chosen;
   bool conflict = false;
   const Names fields = TakeFieldsAmongOptions(args, kSyntax, [&] {
@@ -173,7 +177,7 @@ absl::Status HGetEx(Call& call) {
   const std::string_view key = call.args.Bytes();
   std::optional<Expiry> expiry;
   const Names fields = TakeFieldsAmongOptions(
-      call.args, {}, [&] { return TakeExpiryOption(call.args, "PERSIST", NoExpiry{}, expiry); });
+      call.args, {}, [&] { return TakeExpiryOption(call, "PERSIST", NoExpiry{}, expiry); });
   SCORIA_RETURN_IF_ERROR(FinishAfterType(call, key));
   return ReplyValues(call.reply, call.As<Hashes>().HGetEx(key, fields, expiry.value_or(KeepTtl{})));
 }
@@ -185,7 +189,7 @@ absl::Status HSetEx(Call& call) {
   When when = When::kAlways;
   const Names words = TakeFieldsAmongOptions(args, {.words_per_field = 2}, [&] {
     const bool absent = args.Flag("FNX");
-    if (!absent && !args.Flag("FXX")) return TakeExpiryOption(args, "KEEPTTL", KeepTtl{}, expiry);
+    if (!absent && !args.Flag("FXX")) return TakeExpiryOption(call, "KEEPTTL", KeepTtl{}, expiry);
     if (when != When::kAlways) {
       args.Fail(errors::Invalid("Only one of FXX or FNX arguments can be specified"));
     }

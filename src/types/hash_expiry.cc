@@ -163,7 +163,7 @@ absl::StatusOr<std::vector<std::optional<Lifetime>>> Hashes::HTtl(std::string_vi
                                                                   Names fields) {
   using Lifetimes = std::vector<std::optional<Lifetime>>;
   return Read(context_, {key}, [&](Edit& edit) -> absl::StatusOr<Lifetimes> {
-    SCORIA_ASSIGN_OR_RETURN(const HashValue hash, HashValue::Open(edit, key));
+    SCORIA_ASSIGN_OR_RETURN(const HashValue hash, HashValue::OpenToFind(edit, key));
     Lifetimes lifetimes;
     for (const std::string_view field : fields) {
       const std::optional<Member> found = hash.Find(field);

@@ -27,6 +27,13 @@ absl::StatusOr<HashValue> HashValue::Open(Entry entry) {
   return hash;
 }
 
+absl::StatusOr<HashValue> HashValue::OpenToFind(Edit& edit, std::string_view key) {
+  Entry entry(edit, key);
+  const bool spread = entry.header().type == store::Type::kHash && entry.header().id != 0;
+  if (spread) return HashValue(std::move(entry));
+  return Open(std::move(entry));
+}
+
 void HashValue::Sweep(Entry& entry) {
   HashValue hash(entry);
   const uint64_t size = hash.size();

@@ -18,6 +18,9 @@ class HashValue : public MemberTable {
     return Open(Entry(edit, key));
   }
   static absl::StatusOr<HashValue> Open(Entry entry);
+  // For Find() and Contains() alone. Leaves the expired fields of a spread hash to others, so that
+  // a lookup is quick however many have just expired.
+  static absl::StatusOr<HashValue> OpenToFind(Edit& edit, std::string_view key);
   // An empty hash that Save() puts in place of whatever the key holds.
   static HashValue Replacing(Entry entry, Millis deadline = 0) {
     return {std::move(entry), store::Header{.type = store::Type::kHash, .deadline = deadline}};

@@ -94,7 +94,7 @@ absl::StatusOr<std::vector<OptionalString>> Hashes::HMGet(std::string_view key, 
 
 absl::Status Hashes::HMGetEach(std::string_view key, Names fields, FieldValueVisitor visit) {
   return Read(context_, {key}, [&](Edit& edit) -> absl::Status {
-    SCORIA_ASSIGN_OR_RETURN(const HashValue hash, HashValue::Open(edit, key));
+    SCORIA_ASSIGN_OR_RETURN(const HashValue hash, HashValue::OpenToFind(edit, key));
     for (const std::string_view field : fields) {
       const std::optional<Member> found = hash.Find(field);
       if (!visit(found ? std::optional(found->value) : std::nullopt)) break;
@@ -105,14 +105,14 @@ absl::Status Hashes::HMGetEach(std::string_view key, Names fields, FieldValueVis
 
 absl::StatusOr<bool> Hashes::HExists(std::string_view key, std::string_view field) {
   return Read(context_, {key}, [&](Edit& edit) -> absl::StatusOr<bool> {
-    SCORIA_ASSIGN_OR_RETURN(const HashValue hash, HashValue::Open(edit, key));
+    SCORIA_ASSIGN_OR_RETURN(const HashValue hash, HashValue::OpenToFind(edit, key));
     return hash.Contains(field);
   });
 }
 
 absl::StatusOr<uint64_t> Hashes::HStrLen(std::string_view key, std::string_view field) {
   return Read(context_, {key}, [&](Edit& edit) -> absl::StatusOr<uint64_t> {
-    SCORIA_ASSIGN_OR_RETURN(const HashValue hash, HashValue::Open(edit, key));
+    SCORIA_ASSIGN_OR_RETURN(const HashValue hash, HashValue::OpenToFind(edit, key));
     return hash.Find(field).value_or(Member{}).value.size();
   });
 }

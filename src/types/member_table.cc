@@ -61,7 +61,9 @@ std::optional<Member> MemberTable::Find(std::string_view name) const {
     return packed_.Find(name);
   }
   found_ = rows().Find({edit(), name});
-  return found_ ? std::optional(DecodeRow(name, found_.view())) : std::nullopt;
+  if (!found_) return std::nullopt;
+  const Member member = DecodeRow(name, found_.view());
+  return HasPassed(edit(), member.deadline) ? std::nullopt : std::optional(member);
 }
 
 void MemberTable::ForEach(MemberVisitor visit) const {
