@@ -1,6 +1,7 @@
 #include "resp/request_parser.h"
 
 #include <limits>
+#include <utility>
 
 #include "resp/inline_command.h"
 #include "util/numbers.h"
@@ -12,47 +13,77 @@ namespace {
 // What an idle connection may keep allocated.
 constexpr size_t kMaxKeptBytes = size_t{64} << 10;
 constexpr size_t kMaxKeptWords = 1024;
+// Commands that are parsed at a time, so that their keys can be fetched together.
+constexpr size_t kMaxRun = 32;
 constexpr int64_t kNotANumber = std::numeric_limits<int64_t>::max();
 
 }  // namespace
 
 void RequestParser::Append(std::string_view bytes) {
   // Moving the rest down only when half is spent keeps a deep pipeline linear.
-  if (start_ > buffered()) {
-    buffer_.erase(0, start_);
-    at_ -= start_;
-    start_ = 0;
+  if (popped_ > buffered()) {
+    buffer_.erase(0, popped_);
+    for (Parsed& command : absl::MakeSpan(parsed_).subspan(next_)) {
+      command.start -= popped_;
+      command.end -= popped_;
+    }
+    at_ -= popped_;
+    start_ -= std::exchange(popped_, 0);
   }
   buffer_ += bytes;
 }
 
-bool RequestParser::Next() {
-  while (!complete_) {
-    if (!error_.ok() || start_ == buffer_.size()) return false;
-    if (!(buffer_[start_] == '*' ? ParseArray() : ParseInline())) return false;
-    complete_ = true;
-    if (extents_.empty() && inline_words_.empty()) Pop();
+std::string_view RequestParser::Word(size_t start, size_t extent) const {
+  return {buffer_.data() + start + extents_[extent].offset, extents_[extent].size};
+}
+
+void RequestParser::ParseRun() {
+  size_t first_extent = 0;
+  while (parsed_.size() < kMaxRun && error_.ok() && start_ < buffer_.size() &&
+         (buffer_[start_] == '*' ? ParseArray() : ParseInline())) {
+    if (extents_.size() > first_extent)
+      parsed_.push_back({start_, at_, first_extent, extents_.size()});
+    if (parsed_.empty()) popped_ = at_;
+    first_extent = extents_.size();
+    start_ = at_;
+    words_left_ = -1;
   }
-  words_.assign(inline_words_.begin(), inline_words_.end());
-  for (const Extent& extent : extents_) {
-    words_.emplace_back(buffer_.data() + start_ + extent.offset, extent.size);
+}
+
+bool RequestParser::Next() {
+  if (parsed_.empty()) ParseRun();
+  if (parsed_.empty()) return false;
+  const Parsed& command = parsed_[next_];
+  words_.clear();
+  for (size_t at = command.first_extent; at < command.extents_end; ++at) {
+    words_.push_back(Word(command.start, at));
   }
   return true;
 }
 
+absl::Span<const std::string_view> RequestParser::KeysAhead() {
+  keys_ahead_.clear();
+  for (const Parsed& command : absl::MakeSpan(parsed_).subspan(next_)) {
+    const size_t second = command.first_extent + 1;
+    if (second < command.extents_end) keys_ahead_.push_back(Word(command.start, second));
+  }
+  return keys_ahead_;
+}
+
 void RequestParser::Pop() {
-  complete_ = false;
-  words_left_ = -1;
-  start_ = at_;
-  extents_.clear();
-  inline_words_.clear();
+  popped_ = parsed_[next_].end;
   words_.clear();
-  if (words_.capacity() > kMaxKeptWords) {
+  if (++next_ < parsed_.size()) return;
+  extents_.erase(extents_.begin(), extents_.begin() + parsed_.back().extents_end);
+  parsed_.clear();
+  next_ = 0;
+  popped_ = start_;
+  if (extents_.capacity() > kMaxKeptWords) {
     extents_.shrink_to_fit();
     words_.shrink_to_fit();
   }
   if (start_ == buffer_.size()) {
-    start_ = at_ = 0;
+    popped_ = start_ = at_ = 0;
     buffer_.clear();
     if (buffer_.capacity() > kMaxKeptBytes) buffer_.shrink_to_fit();
   }
@@ -105,9 +136,15 @@ bool RequestParser::ParseInline() {
   at_ = end == std::string::npos ? buffer_.size() : end + 1;
   if (at_ - start_ > limits_.line_bytes) return Fail("too big inline request");
   if (end == std::string::npos) return false;
-  auto words = SplitInlineCommand(std::string_view(buffer_).substr(start_, end - start_));
+  const auto words = SplitInlineCommand(std::string_view(buffer_).substr(start_, end - start_));
   if (!words) return Fail("unbalanced quotes in request");
-  inline_words_ = *std::move(words);
+  // No word is longer than its spelling, so the words fit where the line was.
+  uint32_t offset = 0;
+  for (const std::string& word : *words) {
+    word.copy(&buffer_[start_ + offset], word.size());
+    extents_.push_back({offset, static_cast<uint32_t>(word.size())});
+    offset += extents_.back().size;
+  }
   return true;
 }
 

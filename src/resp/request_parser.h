@@ -29,11 +29,15 @@ class RequestParser {
   bool Next();
   absl::Span<const std::string_view> words() const { return words_; }
   void Pop();
+  // Commands are parsed in runs. Whether the ready one is the first of several.
+  bool starts_run() const { return next_ == 0 && parsed_.size() > 1; }
+  // The first arguments, which are mostly keys, of the ready command and the rest of its run.
+  absl::Span<const std::string_view> KeysAhead();
 
   // A protocol error, in Redis's words. The rest of the input cannot be understood.
-  const absl::Status& error() const { return error_; }
+  absl::Status error() const { return next_ < parsed_.size() ? absl::OkStatus() : error_; }
   // The bytes that have arrived and have not been popped.
-  size_t buffered() const { return buffer_.size() - start_; }
+  size_t buffered() const { return buffer_.size() - popped_; }
 
  private:
   struct Extent {
@@ -41,6 +45,15 @@ class RequestParser {
     uint32_t size;
   };
 
+  struct Parsed {
+    size_t start;  // in the buffer
+    size_t end;
+    size_t first_extent;
+    size_t extents_end;
+  };
+
+  void ParseRun();
+  std::string_view Word(size_t start, size_t extent) const;
   bool ParseArray();
   bool ParseInline();
   // Reads the number on the line at `at_`, and moves past it. False if the line is incomplete.
@@ -49,13 +62,15 @@ class RequestParser {
 
   Limits limits_;
   std::string buffer_;
-  size_t start_ = 0;  // of the current command
+  size_t popped_ = 0;
+  size_t start_ = 0;  // of the command being parsed
   size_t at_ = 0;
   int64_t words_left_ = -1;  // -1 before the array's header
   int64_t word_size_ = -1;   // -1 before the word's header
-  bool complete_ = false;
+  std::vector<Parsed> parsed_;
+  size_t next_ = 0;  // the first of them not popped
   std::vector<Extent> extents_;
-  std::vector<std::string> inline_words_;
+  std::vector<std::string_view> keys_ahead_;
   std::vector<std::string_view> words_;
   absl::Status error_;
 };

@@ -83,11 +83,17 @@ bool Connection::ShouldPause() {
 
 bool Connection::RunCommands(bool may_wait) {
   resp::Reply& reply = filling_.reply();
+  bool taking_over = may_wait;
   try {
     while (!client_.quitting() && !closed_ && !ShouldPause() && parser_.Next()) {
       if (LooksLikeHttp(parser_.words()[0])) {
         client_.Quit();
         break;
+      }
+      // A worker is here because something was cold, and the commands behind it may be too.
+      if (std::exchange(taking_over, false) || parser_.starts_run()) {
+        shared_.instance->store().Prefetch(client_.session().context().db, parser_.KeysAhead(),
+                                           may_wait);
       }
       const resp::Reply::Mark start = reply.mark();
       if (!client_.session().Execute(parser_.words(), reply, may_wait)) return false;
@@ -122,11 +128,7 @@ void Connection::Send() {
   if (sending_now_ || filling_.reply().empty()) return;
   sending_now_ = true;
   sending_.SwapContents(filling_);
-  if (const store::Ticket ticket = sending_.last_ticket()) {
-    loop_.AwaitLog(shared_from_this(), ticket);
-  } else {
-    WritePieces();
-  }
+  loop_.AwaitLog(shared_from_this(), sending_.last_ticket());
 }
 
 void Connection::OnLogged() {

@@ -28,6 +28,7 @@ EventLoop::~EventLoop() {
   threads_->logger.join();
   connections_.clear();
   awaiting_.clear();
+  sendable_.clear();
 }
 
 asio::io_context& EventLoop::io() const { return threads_->io; }
@@ -49,28 +50,33 @@ void EventLoop::Add(std::shared_ptr<Connection> connection) {
 }
 
 void EventLoop::AwaitLog(std::shared_ptr<Connection> connection, store::Ticket ticket) {
-  // This runs after the handlers that are ready now, and so after their writes.
-  if (awaiting_.empty()) Post([this] { LogTurn(); });
-  awaiting_.push_back(std::move(connection));
+  // This runs after the handlers that are ready now, and so after their writes. Replies that wait
+  // for nothing go then as well: sent together, they wake a client's thread once.
+  if (awaiting_.empty() && sendable_.empty()) Post([this] { EndTurn(); });
+  (ticket == 0 ? sendable_ : awaiting_).push_back(std::move(connection));
   awaited_ = std::max(awaited_, ticket);
 }
 
-void EventLoop::LogTurn() {
+void EventLoop::EndTurn() {
   store::Store& store = shared_.instance->store();
-  auto release = [connections = std::exchange(awaiting_, {})] {
-    for (const auto& connection : connections) connection->OnLogged();
-  };
+  const Connections sendable = std::exchange(sendable_, {});
+  Connections awaiting = std::exchange(awaiting_, {});
   // Each connection asks again for its own outcome.
-  if (store.AwaitIsQuick()) {
-    store.Await(awaited_).IgnoreError();
-    release();
-    return;
+  if (awaiting.empty() || store.AwaitIsQuick()) {
+    if (!awaiting.empty()) store.Await(awaited_).IgnoreError();
+    Release(awaiting);
+  } else {
+    asio::post(threads_->logger,
+               [this, &store, ticket = awaited_, awaiting = std::move(awaiting)]() mutable {
+                 store.Await(ticket).IgnoreError();
+                 Post([awaiting = std::move(awaiting)] { Release(awaiting); });
+               });
   }
-  asio::post(threads_->logger,
-             [this, &store, ticket = awaited_, release = std::move(release)]() mutable {
-               store.Await(ticket).IgnoreError();
-               Post(std::move(release));
-             });
+  Release(sendable);
+}
+
+void EventLoop::Release(const Connections& connections) {
+  for (const auto& connection : connections) connection->OnLogged();
 }
 
 }  // namespace scoria::server

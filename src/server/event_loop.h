@@ -38,12 +38,16 @@ class EventLoop {
  private:
   struct Threads;
 
-  void LogTurn();
+  using Connections = std::vector<std::shared_ptr<Connection>>;
+
+  void EndTurn();
+  static void Release(const Connections& connections);
 
   Shared& shared_;
   std::unique_ptr<Threads> threads_;
   absl::flat_hash_set<std::shared_ptr<Connection>> connections_;
-  std::vector<std::shared_ptr<Connection>> awaiting_;
+  Connections sendable_;
+  Connections awaiting_;
   store::Ticket awaited_ = 0;
 };
 

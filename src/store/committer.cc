@@ -34,8 +34,13 @@ absl::StatusOr<Ticket> Committer::Publish(Staging& staging, const Tally& tally) 
     open_rows_.push_back({write.slot, patchable ? std::move(write.old_value) : Blob()});
   }
   tally.ApplyTo(catalog_.keyspaces);
+  if (tally.ids) ShareKeyspaceIds();
   catalog_.horizon = std::max(catalog_.horizon, tally.horizon);
   return latest_ = open_;
+}
+
+void Committer::ShareKeyspaceIds() {
+  for (int db = 0; db < kDatabases; ++db) keyspace_ids_[db] = catalog_.keyspaces[db].id;
 }
 
 Ticket Committer::CloseGroup() {
@@ -158,6 +163,7 @@ void Committer::Restart(const Position& position, size_t journal_bytes) {
   const std::lock_guard lock(commit_lock_);
   closed_ = position;
   catalog_ = position.catalog;
+  ShareKeyspaceIds();
   next_id_ = std::max<Id>(next_id_, catalog_.next_id);
   open_ = std::max(open_, position.ticket + 1);
   latest_ = 0;

@@ -41,7 +41,7 @@ class Committer {
   Ticket latest();
   Catalog catalog();
   // Stable while any key lock is held.
-  Id KeyspaceOf(int db) const { return catalog_.keyspaces[db].id; }
+  Id KeyspaceOf(int db) const { return keyspace_ids_[db].load(std::memory_order_relaxed); }
   Id NewId() { return next_id_++; }
 
   // Returns the last closed group. No later group refers to a row's version up to there, so the
@@ -74,6 +74,7 @@ class Committer {
     absl::Status cause;
   };
 
+  void ShareKeyspaceIds();
   Ticket CloseGroup();
   // Both need the turn to log.
   void LogOpenGroup();
@@ -86,6 +87,9 @@ class Committer {
   std::atomic<Fsync> fsync_;
   const std::function<void(const absl::Status&)> on_failure_;
   std::atomic<Id> next_id_ = kFirstId;
+
+  // Those of the catalog, apart from its counts, which writers keep changing.
+  alignas(64) std::array<std::atomic<Id>, kDatabases> keyspace_ids_ = {};
 
   SmallLock commit_lock_;
   Catalog catalog_;

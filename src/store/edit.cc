@@ -14,6 +14,7 @@ constexpr size_t kLockedReadWork = 100'000;
 constexpr size_t kBytesPerWorkUnit = 512;
 // What a read from RocksDB costs beyond one from the cache.
 constexpr size_t kMissWork = 8;
+constexpr size_t kMaxPrefetchRows = 256;
 constexpr size_t kSpillBytes = size_t{2} << 20;
 
 void StageSystemRow(Staging& staging, SystemTable table, Id id, Blob value) {
@@ -64,6 +65,7 @@ Edit::Edit(Store& store, const Scope& scope)
     Raise(WouldBlock());
   }
   if (engine_.unreadable) Raise(engine_.committer->failure());
+  if (scope.keys.size() > 2) Prefetch(Family::kKeys, KeyspaceOf(db_), scope.keys);
 }
 
 Edit::~Edit() {
@@ -112,6 +114,19 @@ Blob Edit::Get(const RowKey& key) {
   // Key records are few, and are all loaded when a read moves to a snapshot.
   if (key.family != Family::kKeys || !scope_.may_wait) Charge(1 + value.size() / kBytesPerWorkUnit);
   return value;
+}
+
+void Edit::Prefetch(Family family, Id owner, absl::Span<const std::string_view> suffixes) {
+  if (snapshot_ != nullptr || FindNewOwner(owner) != nullptr) return;
+  suffixes = suffixes.subspan(0, kMaxPrefetchRows);
+  engine_.cache.Prefetch(family, owner, suffixes);
+  for (const std::string_view suffix : suffixes) {
+    const RowKey key{family, owner, suffix};
+    if (engine_.cache.Contains(key)) continue;
+    if (std::optional<Blob> value = engine_.rocks->TryGet(key)) {
+      engine_.cache.Fill(key, *std::move(value));
+    }
+  }
 }
 
 Blob Edit::Fetch(const RowKey& key) {

@@ -83,6 +83,9 @@ class Edit {
 
   // Null if there is no such row.
   Blob Get(const RowKey& key);
+  // Hints that Get() is about to be called for these rows, so that the waits for memory and for the
+  // disk overlap. The records of the scope's keys need no hint.
+  void Prefetch(Family family, Id owner, absl::Span<const std::string_view> suffixes);
   void Put(const RowKey& key, Blob value) { Stage(key, std::move(value), /*is_new=*/false); }
   // Put, for a row that is known not to exist. If it is soon deleted, RocksDB never sees it.
   void Insert(const RowKey& key, Blob value) { Stage(key, std::move(value), /*is_new=*/true); }

@@ -11,8 +11,8 @@
 
 namespace scoria::store {
 
-// Striped locks on key names, whatever their database, and one lock on everything. Holders of
-// different stripes share no cache line.
+// Striped locks on key names, whatever their database, and one lock on everything. Taking a
+// stripe writes to no line that all threads share.
 class KeyLocks {
  public:
   // The locks of one edit. Released on destruction.
@@ -50,7 +50,7 @@ class KeyLocks {
   void ForgetChanges();
 
  private:
-  struct alignas(64) Stripe {
+  struct Stripe {
     SmallLock lock;
     Ticket last_change = 0;
   };
@@ -61,9 +61,9 @@ class KeyLocks {
 
   uint16_t StripeOf(std::string_view key) const;
 
-  std::array<Stripe, 8192> stripes_;
+  std::array<Stripe, 4096> stripes_;
   std::array<Lane, 16> lanes_;
-  Stripe everything_;
+  alignas(64) Stripe everything_;
   const uint64_t seed_;
 };
 

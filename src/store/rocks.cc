@@ -5,6 +5,7 @@
 #include <rocksdb/listener.h>
 
 #include "absl/container/inlined_vector.h"
+#include "store/disk.h"
 #include "store/ordered_logs.h"
 #include "store/rocks_options.h"
 #include "store/rocks_status.h"
@@ -48,15 +49,13 @@ rocksdb::ReadOptions ToReadOptions(ReadMode mode) {
   options.ignore_range_deletions = true;
   // Reads on a snapshot are long ones, which would push the hot blocks out.
   options.fill_cache = mode.snapshot == nullptr;
-  if (!mode.may_wait) {
-    options.read_tier = rocksdb::kBlockCacheTier;
-    options.max_skippable_internal_keys = kMaxQuickSkips;
-  }
+  if (!mode.may_wait) options.max_skippable_internal_keys = kMaxQuickSkips;
   return options;
 }
 
 void RaiseIfFailed(const rocksdb::Status& status) {
-  if (!status.ok()) Raise(status.IsIncomplete() ? WouldBlock() : FromRocks(status));
+  if (!status.ok())
+    Raise(status.IsIncomplete() || status.IsBusy() ? WouldBlock() : FromRocks(status));
 }
 
 // DB::Open gives a raw pointer in old releases and a unique_ptr in new ones.
@@ -83,7 +82,7 @@ struct Rocks::Environment {
 absl::StatusOr<std::unique_ptr<Rocks>> Rocks::Open(const Setup& setup) {
   std::unique_ptr<Rocks> rocks(new Rocks);
   rocks->environment_ = std::make_unique<Environment>(Environment{rocksdb::NewCompositeEnv(
-      WithOrderedLogs(setup.file_system ? setup.file_system : rocksdb::FileSystem::Default()))});
+      WithOrderedLogs(setup.file_system ? setup.file_system : DiskFileSystem()))});
   RocksOptions options = MakeRocksOptions(Budget(setup.options.memory), setup.garbage);
   options.db.env = rocks->environment_->env.get();
   options.db.create_if_missing = setup.create;
@@ -102,15 +101,27 @@ Rocks::~Rocks() {
   }
 }
 
-Blob Rocks::Get(const RowKey& key, ReadMode mode) const {
+rocksdb::Status Rocks::Read(const RowKey& key, ReadMode mode, Blob& value) const {
   rocksdb::ReadOptions options = ToReadOptions(mode);
   options.fill_cache = true;  // or every read would fetch its index and filter blocks again
-  rocksdb::PinnableSlice value;
-  const rocksdb::Status status =
-      db_->Get(options, handle(key.family), StoredKey(key.owner, key.suffix).slice(), &value);
-  if (status.IsNotFound()) return {};
-  RaiseIfFailed(status);
-  return Blob(value.ToStringView());
+  rocksdb::PinnableSlice bytes;
+  const DiskWaits waits(mode.may_wait);
+  rocksdb::Status status =
+      db_->Get(options, handle(key.family), StoredKey(key.owner, key.suffix).slice(), &bytes);
+  if (status.ok()) value = Blob(bytes.ToStringView());
+  return status.IsNotFound() ? rocksdb::Status::OK() : status;
+}
+
+Blob Rocks::Get(const RowKey& key, ReadMode mode) const {
+  Blob value;
+  RaiseIfFailed(Read(key, mode, value));
+  return value;
+}
+
+std::optional<Blob> Rocks::TryGet(const RowKey& key) const {
+  Blob value;
+  if (!Read(key, {.may_wait = false}, value).ok()) return std::nullopt;
+  return value;
 }
 
 absl::Status Rocks::Write(const Batch& batch, bool sync) {
@@ -189,21 +200,24 @@ void Rocks::Batch::Clear() {
 }
 
 struct Rocks::Iterator::State {
-  explicit State(const Range& range)
+  State(const Range& range, bool may_wait)
       : from(range.owner, range.from),
         to(range.to ? StoredKey(range.owner, *range.to) : StoredKey(range.owner + 1, {})),
-        reverse(range.reverse) {}
+        reverse(range.reverse),
+        may_wait(may_wait) {}
 
   const StoredKey from;
   const StoredKey to;
   const rocksdb::Slice lower = from.slice();
   const rocksdb::Slice upper = to.slice();
   const bool reverse;
+  const bool may_wait;
   std::unique_ptr<rocksdb::Iterator> rows;
 };
 
 Rocks::Iterator::Iterator(const Rocks& rocks, const Range& range, ReadMode mode)
-    : state_(std::make_unique<State>(range)) {
+    : state_(std::make_unique<State>(range, mode.may_wait)) {
+  const DiskWaits waits(mode.may_wait);
   rocksdb::ReadOptions options = ToReadOptions(mode);
   options.iterate_lower_bound = &state_->lower;
   options.iterate_upper_bound = &state_->upper;
@@ -221,6 +235,7 @@ Rocks::Iterator::~Iterator() = default;
 std::string_view Rocks::Iterator::value() const { return state_->rows->value().ToStringView(); }
 
 void Rocks::Iterator::Next() {
+  const DiskWaits waits(state_->may_wait);
   if (state_->reverse) {
     state_->rows->Prev();
   } else {

@@ -14,6 +14,7 @@ class ColumnFamilyHandle;
 class DB;
 class FileSystem;
 class Snapshot;
+class Status;
 class WriteBatch;
 }  // namespace rocksdb
 
@@ -22,7 +23,7 @@ namespace scoria::store {
 class Garbage;
 
 struct ReadMode {
-  // If false, a read that needs the disk raises WouldBlock.
+  // If false, a read that would wait for the disk raises WouldBlock.
   bool may_wait = true;
   const rocksdb::Snapshot* snapshot = nullptr;
 };
@@ -79,6 +80,8 @@ class Rocks {
 
   // Null if there is no such row.
   Blob Get(const RowKey& key, ReadMode mode = {}) const;
+  // Get() that neither waits nor raises. nullopt if it has only set off a disk read.
+  std::optional<Blob> TryGet(const RowKey& key) const;
   absl::Status Write(const Batch& batch, bool sync);
   absl::Status SyncLog();
   // Whether writes are being held back until compaction catches up.
@@ -104,6 +107,7 @@ class Rocks {
 
  private:
   Rocks() = default;
+  rocksdb::Status Read(const RowKey& key, ReadMode mode, Blob& value) const;
 
   struct Environment;
   std::unique_ptr<Environment> environment_;

@@ -122,6 +122,7 @@ RocksOptions MakeRocksOptions(const Budget& budget, Garbage& garbage) {
   db.max_background_jobs =
       static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 2U, 8U));
   db.allow_concurrent_memtable_write = false;
+  db.avoid_unnecessary_blocking_io = true;
   db.allow_fallocate = false;
   db.max_open_files = 4096;
   db.keep_log_file_num = 4;

@@ -12,6 +12,9 @@ namespace {
 // Bounds the time for which one insertion holds a shard.
 constexpr int kMaxEvictionSteps = 256;
 
+// More would be out of the nearest caches again before they were used.
+constexpr size_t kMaxPrefetch = 64;
+
 void Destroy(Slot* slot) {
   slot->~Slot();
   ::operator delete(slot);
@@ -84,6 +87,32 @@ std::optional<Blob> RowCache::Find(const RowKey& key) {
   return (*found)->value;
 }
 
+bool RowCache::Contains(const RowKey& key) {
+  const Probe probe = ProbeFor(key);
+  Shard& shard = ShardOf(probe.hash);
+  const std::lock_guard lock(shard.lock);
+  return shard.slots.contains(probe);
+}
+
+void RowCache::Prefetch(Family family, Id owner, absl::Span<const std::string_view> suffixes) {
+  std::array<uint32_t, kMaxPrefetch> hashes;
+  const size_t count = std::min(suffixes.size(), hashes.size());
+  for (size_t at = 0; at < count; ++at) hashes[at] = ProbeFor({family, owner, suffixes[at]}).hash;
+  // The table, the slots, then the values: each pass reads what the one before has loaded.
+  for (int pass = 0; pass < 3; ++pass) {
+    for (const uint32_t hash : absl::MakeSpan(hashes).first(count)) {
+      Shard& shard = ShardOf(hash);
+      const std::lock_guard lock(shard.lock);
+      const Touch touch{hash, pass == 2};
+      if (pass == 0) {
+        shard.slots.prefetch(touch);
+      } else {
+        static_cast<void>(shard.slots.find(touch));
+      }
+    }
+  }
+}
+
 void RowCache::Fill(const RowKey& key, Blob value) {
   if (key.suffix.size() + value.size() > shard_capacity_ / 4) return;
   const Probe probe = ProbeFor(key);
@@ -117,6 +146,14 @@ RowCache::Replaced RowCache::Write(const RowKey& key, Blob value, Ticket ticket,
 Blob RowCache::Peek(Slot& slot) {
   const std::lock_guard lock(ShardOf(slot.hash).lock);
   return slot.value;
+}
+
+void RowCache::PrefetchValues(absl::Span<Slot* const> dirty) {
+  for (const Slot* slot : dirty) slot->Prefetch();
+  for (const Slot* slot : dirty) {
+    const std::lock_guard lock(ShardOf(slot->hash).lock);
+    slot->value.Prefetch();
+  }
 }
 
 std::optional<Blob> RowCache::TakeForWriteBack(Slot& slot) {

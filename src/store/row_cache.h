@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/types/span.h"
 #include "store/layout.h"
 #include "util/small_lock.h"
 
@@ -27,6 +28,10 @@ struct Slot {
   bool stored = true;    // RocksDB may have a row under this key
 
   std::string_view suffix() const { return {reinterpret_cast<const char*>(this + 1), suffix_size}; }
+  void Prefetch() const {
+    __builtin_prefetch(this);
+    __builtin_prefetch(reinterpret_cast<const char*>(this) + 64);
+  }
   RowKey key() const { return {family, owner, suffix()}; }
   // The memory that it takes, with its table entry and the allocator's rounding.
   size_t charge() const { return sizeof(Slot) + 48 + (suffix_size + value.size()) / 8 * 9; }
@@ -55,6 +60,10 @@ class RowCache {
 
   // nullopt if the cache does not know; a null Blob if it knows that the row does not exist.
   std::optional<Blob> Find(const RowKey& key);
+  bool Contains(const RowKey& key);
+  // Draws these rows towards the processor, overlapping the memory waits that Find() would sit
+  // through one by one. Needs no key lock.
+  void Prefetch(Family family, Id owner, absl::Span<const std::string_view> suffixes);
   // Remembers what RocksDB holds, unless the cache already knows better.
   void Fill(const RowKey& key, Blob value);
   // Makes `value` the row's latest version, and keeps the slot until Clean(). `is_new` promises
@@ -63,6 +72,7 @@ class RowCache {
 
   // The value of a dirty slot.
   Blob Peek(Slot& slot);
+  void PrefetchValues(absl::Span<Slot* const> dirty);
   // The value to write back, or nullopt for a row that came and went before RocksDB saw it.
   std::optional<Blob> TakeForWriteBack(Slot& slot);
   // After the write-back: frees the slot for eviction and returns its charge, or returns zero if it
@@ -77,15 +87,25 @@ class RowCache {
     const RowKey& key;
     uint32_t hash;
   };
+  // A probe that compares nothing, and only starts loading a likely slot or its value.
+  struct Touch {
+    uint32_t hash;
+    bool value;
+  };
   struct SlotHash {
     using is_transparent = void;
     static size_t Spread(uint32_t hash) { return (hash * 0x9E3779B97F4A7C15ULL) >> 20; }
     size_t operator()(const Slot* slot) const { return Spread(slot->hash); }
     size_t operator()(const Probe& probe) const { return Spread(probe.hash); }
+    size_t operator()(const Touch& touch) const { return Spread(touch.hash); }
   };
   struct SlotEqual {
     using is_transparent = void;
     bool operator()(const Slot* a, const Slot* b) const { return a == b; }
+    bool operator()(const Slot* slot, const Touch& touch) const {
+      touch.value ? slot->value.Prefetch() : slot->Prefetch();
+      return true;
+    }
     bool operator()(const Slot* slot, const Probe& probe) const {
       return slot->hash == probe.hash && slot->key() == probe.key;
     }

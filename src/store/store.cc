@@ -36,6 +36,18 @@ Millis Store::Now() const { return engine_->Now(); }
 
 Keyspaces Store::keyspaces() const { return engine_->committer->catalog().keyspaces; }
 
+void Store::Prefetch(int db, absl::Span<const std::string_view> keys, bool from_disk) {
+  const Id keyspace = engine_->committer->KeyspaceOf(db);
+  if (!from_disk) {
+    engine_->cache.Prefetch(Family::kKeys, keyspace, keys);
+    return;
+  }
+  for (const std::string_view key : keys) {
+    const RowKey row{Family::kKeys, keyspace, key};
+    if (!engine_->cache.Contains(row)) engine_->rocks->TryGet(row);
+  }
+}
+
 absl::Status Store::Await(Ticket ticket) { return engine_->committer->Await(ticket); }
 
 bool Store::IsLogged(Ticket ticket) const { return engine_->committer->IsLogged(ticket); }

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "scoria/options.h"
 #include "store/catalog.h"
 
@@ -42,6 +43,10 @@ class Store {
   Millis Now() const;
   // Each database's counts at this moment.
   Keyspaces keyspaces() const;
+
+  // Hints that `keys` are about to be opened, so that the waits for them overlap: for memory, and
+  // with `from_disk` for the disk too. Neither takes a key lock or waits.
+  void Prefetch(int db, absl::Span<const std::string_view> keys, bool from_disk);
 
   // Returns when the group is as durable as the fsync policy promises, logging it if no other
   // thread is. After an error the group's edits are undone, but may yet appear after a restart.

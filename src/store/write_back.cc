@@ -24,6 +24,7 @@ class WriteBack::Slice {
   bool Take(Range& range) {
     const size_t wanted = kSliceRows - rows_;
     std::vector<Slot*> slots = owner_.backlog_.Slots(range, wanted);
+    owner_.cache_.PrefetchValues(slots);
     size_t taken = 0;
     for (; taken < slots.size() && !full(); ++taken, ++rows_) Add(*slots[taken]);
     const bool more = taken < slots.size() || taken == wanted;
