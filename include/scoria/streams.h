@@ -114,6 +114,7 @@ struct XReadGroupOptions {
   uint64_t count = kAllEntries;  // for each source
   bool no_ack = false;
   // CLAIM: before new entries, take those pending for at least this long, the longest idle first.
+  // As in Redis, it applies only to the sources before the first that reads history.
   std::optional<std::chrono::milliseconds> claim = {};
 };
 

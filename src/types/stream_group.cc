@@ -257,6 +257,7 @@ void StreamGroup::ForEachPendingOf(std::string_view name, const StreamRange& ran
 }
 
 void StreamGroup::ForEachIdle(Millis latest, PendingVisitor visit) {
+  if (latest < 0) return;
   if (!std::exchange(has_by_time_, true)) {
     changed_ = true;
     pending_.Walk({}, [&](StreamId id, std::string_view stored) {
@@ -265,7 +266,7 @@ void StreamGroup::ForEachIdle(Millis latest, PendingVisitor visit) {
     });
   }
   // What `visit` delivers again gets a later serial, and so is not met twice.
-  const StreamId end{latest < 0 ? 0 : static_cast<uint64_t>(latest) + 1, last_serial_};
+  const StreamId end{static_cast<uint64_t>(latest) + 1, last_serial_};
   by_time_.Walk({.last = end}, [&](StreamId, std::string_view stored) {
     const StreamId id = DecodeId(stored);
     return visit(id, MustFind(id));

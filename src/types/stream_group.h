@@ -1,13 +1,27 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "types/id_map.h"
 
 namespace scoria {
 
+// Never negative, even for a time loaded from a machine whose clock was ahead.
+inline std::chrono::milliseconds IdleSince(Millis time, Millis now) {
+  return std::chrono::milliseconds(now - std::clamp<Millis>(time, 0, now));
+}
+
 // An entry that was delivered and not yet acknowledged.
 struct Pending {
+  static constexpr int64_t kMostDeliveries = std::numeric_limits<int64_t>::max();
+
+  // A released entry has been idle for any time.
+  bool IdleFor(std::chrono::milliseconds time, Millis now) const {
+    return !consumer || IdleSince(delivered, now) >= time;
+  }
+  int64_t OneMoreDelivery() const { return std::min(deliveries, kMostDeliveries - 1) + 1; }
+
   // nullopt once XNACK has released it.
   std::optional<std::string_view> consumer = {};
   Millis delivered = 0;
@@ -66,8 +80,8 @@ class StreamGroup {
   // Each visitor may change or erase the entry that it is given.
   void ForEachPending(const StreamRange& range, PendingVisitor visit) const;
   void ForEachPendingOf(std::string_view consumer, const StreamRange& range, PendingVisitor visit);
-  // The released entries, then those delivered no later than `latest`, earliest first. The first
-  // call on a group builds the index for this.
+  // Those delivered no later than `latest`, earliest first, the released counting as time 0. The
+  // first call on a group builds the index for this.
   void ForEachIdle(Millis latest, PendingVisitor visit);
   // The ids that XNACK has released, in that order. O(pending entries) unless there are none.
   std::vector<StreamId> Released() const;

@@ -179,6 +179,12 @@ bool StreamValue::DestroyGroup(std::string_view name) {
   return true;
 }
 
+void StreamValue::Greet(StreamGroup& group, std::string_view consumer) {
+  if (group.PutConsumer(consumer, entry_.edit().now())) {
+    entry_.Notify(EventClass::kStream, "xgroup-createconsumer");
+  }
+}
+
 void StreamValue::ForEachGroup(
     absl::FunctionRef<bool(std::string_view, StreamGroup&)> visit) const {
   if (group_count_ == 0) return;

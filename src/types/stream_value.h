@@ -12,7 +12,7 @@ struct StreamHistory {
 };
 
 // A stream key: its entries, its history and its groups. Changes, also those made through a
-// StreamGroup, are complete only after Save(). Nothing here notifies.
+// StreamGroup, are complete only after Save(). Only Greet() notifies.
 //
 // To load a stream in bulk: Append() each entry, SetHistory(), then for each group CreateGroup(),
 // MoveTo(), PutConsumer() and PutPending(), and Save(). Only open groups and consumers stay in
@@ -51,6 +51,8 @@ class StreamValue {
   StreamGroup* CreateGroup(std::string_view name);
   // False if there is no such group.
   bool DestroyGroup(std::string_view name);
+  // Records that a consumer was seen now. A new one is created and reported.
+  void Greet(StreamGroup& group, std::string_view consumer);
   // In order of name, as last saved. Changes made to the group that `visit` gets are not saved.
   void ForEachGroup(absl::FunctionRef<bool(std::string_view, StreamGroup&)> visit) const;
 
