@@ -9,6 +9,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "util/grisu.h"
 #include "util/text.h"
 
 namespace scoria {
@@ -115,14 +116,10 @@ NumberText::NumberText(double value) {
     *this = NumberText(static_cast<int64_t>(value));
     return;
   }
-  char text[32] = {};
-  std::to_chars(text, std::end(text), std::abs(value), std::chars_format::scientific);
-  char* const mark = std::find(text, std::end(text), 'e');
-  const auto exponent = static_cast<int>(std::strtol(mark + 1, nullptr, 10));
-  const std::string_view digits(text, std::remove(text, mark, '.'));
+  const Decimal decimal = Grisu2(std::abs(value));
   char* out = text_;
   if (value < 0) *out++ = '-';
-  size_ = LayOut(digits, exponent + 1 - static_cast<int>(digits.size()), out) - text_;
+  size_ = LayOut(decimal.digits(), decimal.scale, out) - text_;
 }
 
 std::string FormatLongDouble(long double value) {

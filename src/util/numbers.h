@@ -22,7 +22,7 @@ std::optional<uint64_t> ParseSize(std::string_view text);
 class NumberText {
  public:
   explicit NumberText(int64_t value);
-  // The shortest text that reads back as `value`, laid out as Redis prints scores.
+  // Text that reads back as `value`, with the digits and the layout of a score in Redis.
   explicit NumberText(double value);
   std::string_view view() const { return {text_, size_}; }
 
