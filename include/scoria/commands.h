@@ -7,6 +7,7 @@
 #include "scoria/hyperloglogs.h"
 #include "scoria/keys.h"
 #include "scoria/lists.h"
+#include "scoria/scripts.h"
 #include "scoria/sets.h"
 #include "scoria/sorted_sets.h"
 #include "scoria/sorting.h"
@@ -28,6 +29,7 @@ class Commands : public Keys,
                  public Geo,
                  public Streams,
                  public Sorting,
+                 public Scripts,
                  public Blocking {
  public:
   explicit Commands(const Context& context)
@@ -42,6 +44,7 @@ class Commands : public Keys,
         Geo(context),
         Streams(context),
         Sorting(context),
+        Scripts(context),
         Blocking(context) {}
 };
 

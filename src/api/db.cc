@@ -1,8 +1,7 @@
 #include "scoria/db.h"
 
+#include "api/execute.h"
 #include "api/state.h"
-#include "commands/session.h"
-#include "resp/value_parser.h"
 #include "types/errors.h"
 #include "types/run.h"
 
@@ -56,18 +55,7 @@ absl::Status Db::TransactAll(absl::FunctionRef<absl::Status(Transaction&)> body)
   return RunTransaction(state_->context, {.writes = true, .everything = true}, body);
 }
 
-absl::StatusOr<Value> Db::Execute(Names command) {
-  if (command.empty()) return errors::Invalid("the command is empty");
-  const commands::CommandTable& table = commands::CommandTable::Builtin();
-  SCORIA_ASSIGN_OR_RETURN(const commands::Command* const found, table.Resolve(command));
-  SCORIA_RETURN_IF_ERROR(commands::CheckArity(*found->spec, command.size()));
-  commands::Session session(*state_->instance, table);
-  Context context = state_->context;
-  resp::Reply reply;
-  SCORIA_RETURN_IF_ERROR(session.Run(*found, command, context, reply));
-  std::string_view bytes = reply.bytes();
-  return resp::TakeValue(bytes).value_or(Value{});
-}
+absl::StatusOr<Value> Db::Execute(Names command) { return ExecuteIn(state_->context, command); }
 
 absl::Status Db::Sync() { return state_->instance->store().Sync(); }
 

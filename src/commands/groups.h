@@ -40,6 +40,7 @@ CommandGroup StreamCommands();
 CommandGroup DumpCommands();
 
 CommandGroup ScriptCommands();
+CommandGroup FunctionCommands();
 
 inline std::vector<CommandGroup> BuiltinGroups() {
   return {
@@ -77,7 +78,7 @@ inline std::vector<CommandGroup> BuiltinGroups() {
 
       DumpCommands(),
 
-      ScriptCommands(),
+      ScriptCommands(),      FunctionCommands(),
   };
 }
 

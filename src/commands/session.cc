@@ -3,6 +3,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "commands/call.h"
 #include "events/hub.h"
+#include "events/script_control.h"
 #include "types/instance.h"
 #include "types/run.h"
 #include "util/text.h"
@@ -61,6 +62,7 @@ bool Session::Execute(Names words, Reply& reply, bool may_wait) {
   absl::Status status =
       command.ok() ? CheckArity(*(*command)->spec, words.size()) : command.status();
   if (status.ok() && host_ != nullptr) status = host_->Admit(**command, words);
+  if (status.ok()) status = context_.instance->script_control().Admit((*command)->spec->name);
 
   if (!status.ok()) {
     if (!IsWouldBlock(status)) status = Refuse(command.value_or(nullptr), std::move(status));

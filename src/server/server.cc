@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "api/state.h"
+#include "events/script_control.h"
 #include "server/connection.h"
 #include "server/listener.h"
 
@@ -22,7 +23,7 @@ struct Server::State {
 
   ~State() {
     for (const auto& loop : loops) loop->Stop();
-    workers.join();
+    shared.instance->script_control().KillAllDuring([this] { workers.join(); });
   }
 
   server::Shared shared;
@@ -34,8 +35,9 @@ struct Server::State {
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(Db& db, const ServerOptions& options) {
   auto state = std::make_unique<State>(db.state().instance);
   server::Shared& shared = state->shared;
-  shared.offload = [&workers = state->workers](std::function<void()> task) {
-    asio::post(workers, std::move(task));
+  shared.offload = [&shared, &workers = state->workers](std::function<void()> task) {
+    shared.instance->script_control().WhenNotWaiting(
+        [&workers, task = std::move(task)]() mutable { asio::post(workers, std::move(task)); });
   };
   const unsigned threads =
       options.threads != 0

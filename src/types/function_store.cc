@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
+#include "resp/inline_command.h"
 #include "store/cursor.h"
 #include "types/errors.h"
 #include "util/random.h"
@@ -25,13 +25,12 @@ store::RowKey VersionRow() { return SharedRow("libraries-version"); }
 absl::StatusOr<std::string> LibraryNameOf(std::string_view source) {
   if (!source.starts_with("#!")) return errors::Invalid("Missing library metadata");
   const size_t end = source.find('\n');
-  if (end == std::string_view::npos) return errors::Invalid("Invalid library metadata");
-  const std::vector<std::string> words =
-      absl::StrSplit(ToAbsl(source.substr(0, end)), absl::ByAnyChar(" \t\r"), absl::SkipEmpty());
+  const auto words = resp::SplitInlineCommand(source.substr(0, end));
+  if (end == std::string_view::npos || !words) return errors::Invalid("Invalid library metadata");
 
   constexpr std::string_view kNameOption = "name=";
   std::optional<std::string> name;
-  for (const std::string& word : absl::MakeSpan(words).subspan(1)) {
+  for (const std::string& word : absl::MakeSpan(*words).subspan(1)) {
     if (!EqualsIgnoreCase(word.substr(0, kNameOption.size()), kNameOption)) {
       return errors::Invalid(Cat("Invalid metadata value given: ", word));
     }
@@ -41,13 +40,9 @@ absl::StatusOr<std::string> LibraryNameOf(std::string_view source) {
     name = word.substr(kNameOption.size());
   }
   if (!name) return errors::Invalid("Library name was not given");
-  if (!IsFunctionName(*name)) {
-    return errors::Invalid(
-        "Library names can only contain letters, numbers, or underscores(_) and must be at least "
-        "one character long");
-  }
-  if (!EqualsIgnoreCase(words[0], "#!lua")) {
-    return errors::Invalid(Cat("Engine '", words[0].substr(2), "' not found"));
+  if (!IsFunctionName(*name)) return errors::Invalid(kBadFunctionName);
+  if (!EqualsIgnoreCase(words->front(), "#!lua")) {
+    return errors::Invalid(Cat("Engine '", words->front().substr(2), "' not found"));
   }
   return *std::move(name);
 }

@@ -14,6 +14,9 @@ namespace scoria {
 absl::StatusOr<std::string> LibraryNameOf(std::string_view source);
 // Whether a library or a function may have this name.
 bool IsFunctionName(std::string_view name);
+inline constexpr char kBadFunctionName[] =
+    "Library names can only contain letters, numbers, or underscores(_) and must be at least one "
+    "character long";
 
 // The source of the function libraries, which belong to no numbered database. Nothing here compiles
 // them. The edit's scope must be everything, or a snapshot.

@@ -1,6 +1,7 @@
 #include "types/instance.h"
 
 #include "events/hub.h"
+#include "events/script_control.h"
 #include "types/hash_value.h"
 #include "types/scan_cursors.h"
 #include "util/status.h"
@@ -8,7 +9,9 @@
 namespace scoria {
 
 Instance::Instance()
-    : events_(std::make_unique<events::Hub>()), scan_cursors_(std::make_unique<ScanCursors>()) {}
+    : events_(std::make_unique<events::Hub>()),
+      scan_cursors_(std::make_unique<ScanCursors>()),
+      script_control_(std::make_unique<events::ScriptControl>()) {}
 
 Instance::~Instance() = default;
 

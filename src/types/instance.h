@@ -8,6 +8,10 @@ namespace scoria {
 
 namespace events {
 class Hub;
+class ScriptControl;
+}  // namespace events
+namespace script {
+class Engine;
 }
 class ScanCursors;
 
@@ -23,12 +27,17 @@ class Instance {
   store::Store& store() const { return *store_; }
   events::Hub& events() const { return *events_; }
   ScanCursors& scan_cursors() const { return *scan_cursors_; }
+  events::ScriptControl& script_control() const { return *script_control_; }
+  // Kept for script::Engine::Of(), which fills it.
+  std::shared_ptr<script::Engine>& script_engine() { return script_engine_; }
 
  private:
   Instance();
 
   std::unique_ptr<events::Hub> events_;
   std::unique_ptr<ScanCursors> scan_cursors_;
+  std::unique_ptr<events::ScriptControl> script_control_;
+  std::shared_ptr<script::Engine> script_engine_;
   std::unique_ptr<store::Store> store_;
 };
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "scoria/common.h"
+#include "scoria/value.h"
+#include "types/context.h"
+
+namespace scoria {
+
+// Db::Execute() in any context.
+absl::StatusOr<Value> ExecuteIn(Context context, Names command);
+
+}  // namespace scoria

@@ -1,0 +1,98 @@
+#include "commands/script_call.h"
+
+#include "commands/session.h"
+#include "types/run.h"
+#include "util/text.h"
+
+namespace scoria::commands {
+namespace {
+
+// As in Redis, a read-only script may not have these effects either.
+bool CountsAsWrite(const CommandSpec& spec) {
+  return spec.Has(kWrite) || spec.name == "publish" || spec.name == "spublish" ||
+         spec.name == "pfcount";
+}
+
+class SessionRunner final : public script::CommandRunner {
+ public:
+  SessionRunner(const Call& call, Edit& edit) : session_(call.session), context_(call.context) {
+    context_.edit = &edit;
+  }
+
+  absl::Status Run(Names words, bool read_only, Reply& reply) override {
+    SCORIA_ASSIGN_OR_RETURN(const Command* const command,
+                            Resolve(words, "Unknown Redis command called from script",
+                                    "Wrong number of args calling Redis command from script"));
+    const CommandSpec& spec = *command->spec;
+    if (spec.Has(kNoScript))
+      return errors::Invalid("This Redis command is not allowed from script");
+    if (read_only && CountsAsWrite(spec)) {
+      return errors::Invalid("Write commands are not allowed from read-only scripts.");
+    }
+    // What it does outside the data could not be taken back if the script were abandoned later.
+    if (!spec.Has(kRead | kWrite | kFast) && !context_.may_wait) return WouldBlock();
+    absl::Status status = session_.Run(*command, words, context_, reply);
+    constexpr std::string_view kDenied = "NOPERM ";
+    if (status.ok() || !MessageOf(status).starts_with(kDenied)) return status;
+    return absl::PermissionDeniedError(
+        Cat("ACL failure in script: ", MessageOf(status).substr(kDenied.size())));
+  }
+
+  absl::StatusOr<bool> MayRun(Names words) override {
+    SCORIA_ASSIGN_OR_RETURN(const Command* const command,
+                            Resolve(words, "Invalid command passed to redis.acl_check_cmd()",
+                                    "Wrong number of args for redis.acl_check_cmd()"));
+    if (session_.host() == nullptr) return true;
+    const absl::Status status = session_.host()->Admit(*command, words);
+    if (IsWouldBlock(status)) return status;
+    return status.ok();
+  }
+
+ private:
+  absl::StatusOr<const Command*> Resolve(Names words, std::string_view unknown,
+                                         std::string_view wrong_arity) const {
+    const absl::StatusOr<const Command*> command = session_.table().Resolve(words);
+    if (!command.ok()) return errors::Invalid(unknown);
+    if (!CheckArity(*(*command)->spec, words.size()).ok()) return errors::Invalid(wrong_arity);
+    return command;
+  }
+
+  Session& session_;
+  // A copy, so that SELECT lasts only as long as the script.
+  Context context_;
+};
+
+}  // namespace
+
+absl::Status WithEngine(const Call& call, Access access,
+                        absl::FunctionRef<absl::Status(script::Engine&, Edit&)> body) {
+  if (call.context.snapshot != nullptr) {
+    return absl::FailedPreconditionError("scripts cannot run on a snapshot");
+  }
+  return Run(call.context, {.writes = access == Access::kReadWrite, .everything = true},
+             [&](Edit& edit) { return body(script::Engine::Of(*call.context.instance), edit); });
+}
+
+absl::StatusOr<size_t> TakeKeyCount(Args& args, std::string_view not_a_number) {
+  const int64_t count = args.Int64(not_a_number);
+  SCORIA_RETURN_IF_ERROR(args.status());
+  if (count < 0) return errors::Invalid("Number of keys can't be negative");
+  if (static_cast<uint64_t>(count) > args.left()) {
+    return errors::Invalid("Number of keys can't be greater than number of args");
+  }
+  return count;
+}
+
+absl::Status Invoke(Call& call, Edit& edit, script::Interpreter& interpreter,
+                    const script::Callable& callable, size_t keys, Access access) {
+  SessionRunner runner(call, edit);
+  return interpreter.Call(callable, {.command = call.words,
+                                     .keys = call.args.Take(keys),
+                                     .arguments = call.args.Rest(),
+                                     .read_only = access == Access::kReadOnly,
+                                     .may_wait = call.context.may_wait,
+                                     .runner = runner,
+                                     .reply = call.reply});
+}
+
+}  // namespace scoria::commands
