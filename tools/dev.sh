@@ -10,6 +10,7 @@ usage: tools/dev.sh VERB [ARGUMENTS]
   build     build the program, in release mode, as build/scoria
   run       build, then serve ./data on 127.0.0.1:6379; arguments go to `scoria serve`
   test      build and run the tests; arguments go to ctest
+  clients   run real client libraries, queues and tools against the server (needs Node.js 20)
   lint      check formatting, lint and types
   format    format the C++, Python and shell sources
   peers     install Redis 8.8 and Kvrocks for the tests and benchmarks (needs micromamba)
@@ -25,6 +26,10 @@ readonly build_packages=(
   libxxhash-dev libzstd-dev lua-bitop-dev lua-cjson-dev nlohmann-json3-dev zlib1g-dev
 )
 readonly test_packages=(jq openssl redis-tools)
+readonly client_packages=(
+  nutcracker prometheus-redis-exporter python3-celery python3-redis python3-rq redis-tools
+  ruby-sidekiq
+)
 readonly lint_packages=(black clang-format-19 clang-tidy-19 flake8 git mypy shellcheck shfmt)
 export SCORIA_PEERS=${SCORIA_PEERS:-$HOME/.cache/scoria/peers}
 
@@ -70,6 +75,27 @@ verb_test() {
   need "${test_packages[@]}"
   compile all
   ctest --test-dir build --parallel "$(nproc)" --output-on-failure --timeout 900 "$@"
+}
+
+# Two of the packages would start a service, now and at every boot, unless it is masked first.
+need_clients() {
+  local service as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  for service in nutcracker prometheus-redis-exporter; do
+    if [[ -d /run/systemd/system ]] && ! dpkg-query -W "$service" &>/dev/null; then
+      "${as_root[@]}" systemctl mask "$service.service"
+    fi
+  done
+  need "${client_packages[@]}"
+  npm ci --prefix tests/clients --ignore-scripts --no-audit --no-fund --silent
+}
+
+verb_clients() {
+  need_clients
+  [[ -n ${SCORIA:-} ]] || verb_build
+  cd tests/clients
+  # Debian's own Python is the one that has Debian's packages.
+  PYTHONPATH=.. /usr/bin/python3 -B -m unittest -v "$@"
 }
 
 verb_format() {
