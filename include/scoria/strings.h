@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "scoria/common.h"
 
 namespace scoria {
@@ -23,6 +25,36 @@ struct MSetOptions {
   // Has to hold for every key.
   When when = When::kAlways;
   Expiry expiry = {};
+};
+
+template <class Number>
+struct IncrExOptions {
+  Number lower = std::numeric_limits<Number>::lowest();
+  Number upper = std::numeric_limits<Number>::max();
+  // A sum outside the bounds becomes the nearer bound. Otherwise it changes nothing at all.
+  bool saturate = false;
+  Expiry expiry = KeepTtl{};
+  // ENX: a deadline that the key already has stays.
+  bool keep_existing_deadline = false;
+};
+
+template <class Number>
+struct Incremented {
+  Number value;
+  // How far the value moved: zero if the sum was refused.
+  Number applied;
+};
+
+struct CommonSubsequence {
+  // Bytes of it that are adjacent in both strings.
+  struct Match {
+    uint64_t first_offset;
+    uint64_t second_offset;
+    uint64_t length;
+  };
+  std::string bytes;
+  // From the last to the first.
+  std::vector<Match> matches;
 };
 
 // Strings of up to 512 MB, and the counters kept in them. Long strings are stored in chunks, so
@@ -69,6 +101,15 @@ class Strings {
   absl::StatusOr<int64_t> IncrBy(std::string_view key, int64_t delta);
   // INCRBYFLOAT. Returns the sum as it is stored.
   absl::StatusOr<std::string> IncrByFloat(std::string_view key, long double delta);
+  // INCREX: an increment within bounds, which may also set the deadline.
+  absl::StatusOr<Incremented<int64_t>> IncrEx(std::string_view key, int64_t delta,
+                                              const IncrExOptions<int64_t>& options = {});
+  absl::StatusOr<Incremented<long double>> IncrExFloat(
+      std::string_view key, long double delta, const IncrExOptions<long double>& options = {});
+
+  // LCS. A missing key is an empty string. Time and memory grow with the product of the lengths,
+  // each plus one; above 2^27 it is refused with ResourceExhausted.
+  absl::StatusOr<CommonSubsequence> Lcs(std::string_view first_key, std::string_view second_key);
 
  private:
   const Context& context_;

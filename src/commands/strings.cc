@@ -1,6 +1,7 @@
 #include "scoria/strings.h"
 
 #include "commands/call.h"
+#include "commands/increx.h"
 #include "commands/options.h"
 #include "scoria/keys.h"
 
@@ -223,6 +224,67 @@ absl::Status IncrByFloat(Call& call) {
   return call.Bulk(call.As<Strings>().IncrByFloat(key, delta));
 }
 
+void ReplyMatches(Reply& reply, const CommonSubsequence& common, int64_t min_length,
+                  bool with_lengths) {
+  reply.Map(2);
+  reply.Bulk("matches");
+  const Reply::Mark start = reply.mark();
+  uint64_t count = 0;
+  for (const CommonSubsequence::Match& match : common.matches) {
+    if (static_cast<int64_t>(match.length) < min_length) continue;
+    ++count;
+    reply.Array(with_lengths ? 3 : 2);
+    for (const uint64_t offset : {match.first_offset, match.second_offset}) {
+      reply.Array(2);
+      reply.Count(offset);
+      reply.Count(offset + match.length - 1);
+    }
+    if (with_lengths) reply.Count(match.length);
+  }
+  reply.CloseArray(start, count);
+  reply.Bulk("len");
+  reply.Count(common.bytes.size());
+}
+
+absl::Status Lcs(Call& call) {
+  Args& args = call.args;
+  const Names keys = args.Take(2);
+  for (const std::string_view key : keys) {
+    const absl::Status status = call.As<Strings>().StrLen(key).status();
+    if (IsWrongType(status))
+      return errors::Invalid("The specified keys must contain string values");
+    SCORIA_RETURN_IF_ERROR(status);
+  }
+  bool length_only = false;
+  bool indexes = false;
+  bool with_lengths = false;
+  int64_t min_length = 0;
+  while (!args.done()) {
+    if (args.Flag("LEN")) {
+      length_only = true;
+    } else if (args.Flag("IDX")) {
+      indexes = true;
+    } else if (args.Flag("WITHMATCHLEN")) {
+      with_lengths = true;
+    } else if (args.Flag("MINMATCHLEN")) {
+      min_length = args.Int64();
+    } else {
+      args.FailSyntax();
+    }
+  }
+  SCORIA_RETURN_IF_ERROR(args.Finish());
+  if (length_only && indexes) {
+    return errors::Invalid("If you want both the length and indexes, please just use IDX.");
+  }
+  SCORIA_ASSIGN_OR_RETURN(const CommonSubsequence common, call.As<Strings>().Lcs(keys[0], keys[1]));
+  if (indexes) {
+    ReplyMatches(call.reply, common, min_length, with_lengths);
+  } else {
+    length_only ? call.reply.Count(common.bytes.size()) : call.reply.Bulk(common.bytes);
+  }
+  return absl::OkStatus();
+}
+
 constexpr KeySpec kEveryOtherKey{.first = 1, .last = -1, .step = 2};
 
 // clang-format off
@@ -273,6 +335,14 @@ constexpr CommandSpec kCommands[] = {
     {"decrby", 3, kWrite | kFast, kFirstKey, Increment<-1>, "key amount", "Takes from an integer."},
     {"incrbyfloat", 3, kWrite | kFast, kFirstKey, IncrByFloat, "key amount",
      "Adds to a decimal number."},
+    {"increx", -2, kWrite | kFast, kFirstKey, IncrEx,
+     "key [BYINT integer | BYFLOAT decimal] [LBOUND lower] [UBOUND upper] [SATURATE] "
+     "[EX seconds | PX ms | EXAT unix-seconds | PXAT unix-ms | PERSIST] [ENX]",
+     "Adds to a number within bounds, and changes its deadline."},
+    {"lcs", -3, kRead, kFirstTwoKeys, Lcs,
+     "key1 key2 [LEN] [IDX] [MINMATCHLEN length] [WITHMATCHLEN]",
+     "Finds the longest subsequence that two strings share.",
+     "O(product of the lengths / 64); refused if the product exceeds 2^27"},
 };
 // clang-format on
 

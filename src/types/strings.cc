@@ -1,12 +1,9 @@
 #include "scoria/strings.h"
 
-#include <cmath>
-
 #include "types/deadlines.h"
 #include "types/errors.h"
 #include "types/string_value.h"
 #include "util/hash.h"
-#include "util/numbers.h"
 #include "util/text.h"
 
 namespace scoria {
@@ -15,8 +12,6 @@ namespace {
 using OptionalString = std::optional<std::string>;
 
 constexpr size_t kDigestDigits = 16;
-// No number is longer, so a longer string need not be read to be refused.
-constexpr uint64_t kMaxNumberText = 5 * 1024;
 
 OptionalString WholeValue(const StringValue& value) {
   return value.exists() ? OptionalString(value.Read(0, value.size())) : std::nullopt;
@@ -220,11 +215,8 @@ absl::StatusOr<uint64_t> Strings::Append(std::string_view key, std::string_view 
 absl::StatusOr<std::string> Strings::GetRange(std::string_view key, int64_t first, int64_t last) {
   return Read(context_, {key}, [&](Edit& edit) -> absl::StatusOr<std::string> {
     SCORIA_ASSIGN_OR_RETURN(const StringValue value, StringValue::Open(edit, key));
-    if (first < 0 && last < 0 && first > last) return std::string();
-    const auto size = static_cast<int64_t>(value.size());
-    const int64_t from = std::max<int64_t>(first < 0 ? size + first : first, 0);
-    const int64_t to = std::min(std::max<int64_t>(last < 0 ? size + last : last, 0), size - 1);
-    return from > to ? std::string() : value.Read(from, to - from + 1);
+    const Extent extent = ClampOrderedRange(value.size(), first, last);
+    return value.Read(extent.offset, extent.length);
   });
 }
 
@@ -239,34 +231,6 @@ absl::StatusOr<uint64_t> Strings::SetRange(std::string_view key, uint64_t offset
     value.Write(offset, bytes);
     value.entry().Notify(EventClass::kString, "setrange");
     return value.size();
-  });
-}
-
-absl::StatusOr<int64_t> Strings::IncrBy(std::string_view key, int64_t delta) {
-  return Write(context_, {key}, [&](Edit& edit) -> absl::StatusOr<int64_t> {
-    SCORIA_ASSIGN_OR_RETURN(StringValue value, StringValue::Open(edit, key));
-    const std::optional<int64_t> before =
-        value.exists() ? ParseInt64(value.Read(0, kMaxNumberText)) : 0;
-    if (!before) return errors::NotInteger();
-    int64_t after = 0;
-    if (__builtin_add_overflow(*before, delta, &after)) return errors::IncrementOverflow();
-    value.Assign(NumberText(after).view(), value.entry().header().deadline);
-    value.entry().Notify(EventClass::kString, "incrby");
-    return after;
-  });
-}
-
-absl::StatusOr<std::string> Strings::IncrByFloat(std::string_view key, long double delta) {
-  return Write(context_, {key}, [&](Edit& edit) -> absl::StatusOr<std::string> {
-    SCORIA_ASSIGN_OR_RETURN(StringValue value, StringValue::Open(edit, key));
-    const std::optional<long double> before =
-        value.exists() ? ParseLongDouble(value.Read(0, kMaxNumberText)) : 0;
-    if (!before) return errors::NotFloat();
-    if (!std::isfinite(*before + delta)) return errors::IncrementNotFinite();
-    std::string after = FormatLongDouble(*before + delta);
-    value.Assign(after, value.entry().header().deadline);
-    value.entry().Notify(EventClass::kString, "incrbyfloat");
-    return after;
   });
 }
 

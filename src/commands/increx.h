@@ -1,0 +1,10 @@
+#pragma once
+
+#include "commands/call.h"
+
+namespace scoria::commands {
+
+// The handler of INCREX, whose row is among the string commands.
+absl::Status IncrEx(Call& call);
+
+}  // namespace scoria::commands
