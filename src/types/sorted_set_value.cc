@@ -243,8 +243,8 @@ void SortedSetValue::RemoveRanks(RankSpan ranks) {
 void SortedSetValue::Rebuild() { RebuildWithout({}); }
 
 void SortedSetValue::RebuildWithout(RankSpan ranks) {
-  // Saving first hands the entry any id that it does not know yet, so that it retires it.
-  if (tree_.state().id != entry_.header().id) SaveTree(tree_, entry_, entry_.header().deadline);
+  // The entry retires only the id that it has saved.
+  if (tree_.state().id != entry_.header().id) entry_.edit().Retire(tree_.state().id);
   SortedSetBuilder builder(entry_.edit());
   builder.AddFrom(*this, {0, ranks.first});
   builder.AddFrom(*this, Between(ranks.first + ranks.count, size()));
