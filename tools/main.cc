@@ -31,6 +31,8 @@ int Main(int argc, char** argv) {
     actions[&subcommand] = define(subcommand);
   };
   add("serve", DefineServe);
+  add("dump", DefineDump);
+  add("restore", DefineRestore);
 
   CLI11_PARSE(app, argc, argv);
   const absl::Status status = actions.at(app.get_subcommands().front())();

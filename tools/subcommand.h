@@ -17,6 +17,8 @@ using Action = std::function<absl::Status()>;
 
 // Each describes its subcommand and adds its flags to `app`.
 Action DefineServe(CLI::App& app);
+Action DefineDump(CLI::App& app);
+Action DefineRestore(CLI::App& app);
 
 // The flags of every subcommand that opens a database: --dir and --memory.
 struct DatabaseFlags {

@@ -1,7 +1,70 @@
 #include "commands/call.h"
+#include "dump/payload.h"
+#include "types/deadlines.h"
 
 namespace scoria::commands {
+namespace {
 
-CommandGroup DumpCommands() { return {"generic", {}}; }
+absl::Status Dump(Call& call) {
+  return call.Bulk(dump::DumpValue(*call.context.edit, call.args.Bytes()));
+}
+
+absl::Status Restore(Call& call) {
+  Args& args = call.args;
+  const std::string_view key = args.Bytes();
+  Args ttl_word(args.Take(1));
+  const std::string_view payload = args.Bytes();
+  bool replace = false;
+  bool absolute = false;
+  // Eviction hints: checked, and then of no use, since nothing is ever evicted.
+  std::optional<int64_t> idle;
+  std::optional<int64_t> uses;
+  while (!args.done()) {
+    if (args.Flag("replace")) {
+      replace = true;
+    } else if (args.Flag("absttl")) {
+      absolute = true;
+    } else if (!uses && args.left() > 1 && args.Flag("idletime")) {
+      idle = args.Int64();
+      if (idle < 0) args.Fail(errors::Invalid("Invalid IDLETIME value, must be >= 0"));
+    } else if (!idle && args.left() > 1 && args.Flag("freq")) {
+      uses = args.Int64();
+      if (uses < 0 || uses > 255) {
+        args.Fail(errors::Invalid("Invalid FREQ value, must be >= 0 and <= 255"));
+      }
+    } else {
+      args.FailSyntax();
+    }
+  }
+  SCORIA_RETURN_IF_ERROR(args.Finish());
+
+  Edit& edit = *call.context.edit;
+  if (!replace && Entry(edit, key).exists()) {
+    return absl::AlreadyExistsError("BUSYKEY Target key name already exists.");
+  }
+  Millis deadline = ttl_word.Int64();
+  SCORIA_RETURN_IF_ERROR(ttl_word.status());
+  if (deadline < 0) return errors::Invalid("Invalid TTL value, must be >= 0");
+  if (deadline != 0 && !absolute) {
+    SCORIA_ASSIGN_OR_RETURN(deadline, DeadlineAfter(edit, std::chrono::milliseconds(deadline)));
+  }
+  return call.Ok(dump::RestoreValue(edit, key, payload, deadline));
+}
+
+// clang-format off
+constexpr CommandSpec kCommands[] = {
+    {"dump", 2, kRead, kFirstKey, Dump, "key",
+     "Returns the value as a payload for RESTORE, here or in Redis.", "O(size)",
+     "The payload has the oldest RDB version that holds the value, and is at most 512 MB."},
+    {"restore", -4, kWrite | kBlind | kDangerous, kFirstKey, Restore,
+     "key ttl payload [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ count]",
+     "Creates a key from what DUMP returned, here or in Redis or Valkey.", "O(size)",
+     "IDLETIME and FREQ have no effect. Every payload is checked in full."},
+};
+// clang-format on
+
+}  // namespace
+
+CommandGroup DumpCommands() { return {"generic", kCommands}; }
 
 }  // namespace scoria::commands

@@ -26,6 +26,7 @@ class Input {
 
   // The longest run of bytes that may be asked for, and the longest line.
   static constexpr uint64_t kMaxRun = uint64_t{1} << 30;
+  static constexpr const char* kCutShort = "the file is cut short";
 
   // `overrun` is the cause to give for running off the end.
   Input(std::string_view bytes, const char* overrun);
@@ -66,7 +67,7 @@ class Input {
 
   const Source source_;
   const std::optional<uint64_t> size_;
-  const char* const overrun_ = "the file is cut short";
+  const char* const overrun_ = kCutShort;
   std::string buffer_;
   std::string_view window_;
   size_t at_ = 0;

@@ -94,7 +94,7 @@ double ToScore(const Json& value) {
   return value.get<double>();
 }
 
-EntryId ToId(const Json& value) {
+StreamId ToId(const Json& value) {
   const std::string text = value.is_string() ? value.get<std::string>() : "";
   const size_t dash = text.find('-');
   const std::optional<uint64_t> ms = ParseUint64(text.substr(0, dash));
@@ -123,7 +123,7 @@ StreamState::Group ToGroup(const Json& object) {
     indexes[group.consumers.back().name] = group.consumers.size() - 1;
   }
   for (const Json& item : ArrayField(object, "pending")) {
-    RequireObject(item, {"id", "consumer", "delivered_ms", "deliveries"});
+    RequireObject(item, {"id", "consumer", "delivered_ms", "deliveries", "release_rank"});
     Pending pending{ToId(Field(item, "id")), ToTime(Field(item, "delivered_ms")),
                     ToCount(Field(item, "deliveries"))};
     if (const Json* const consumer = Find(item, "consumer")) {
@@ -131,6 +131,7 @@ StreamState::Group ToGroup(const Json& object) {
       if (found == indexes.end()) Expected("one of the group's consumers", *consumer);
       pending.consumer = found->second;
     }
+    if (const Json* const rank = Find(item, "release_rank")) pending.release_rank = ToCount(*rank);
     group.pending.push_back(pending);
   }
   return group;

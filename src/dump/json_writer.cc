@@ -40,13 +40,14 @@ Json FromGroup(const StreamState::Group& group) {
   Json entries = Json::array();
   for (const Pending& pending : group.pending) {
     const bool owned = pending.consumer != Pending::kReleased;
-    entries.push_back({{"id", FormatId(pending.id)},
+    entries.push_back({{"id", pending.id.ToString()},
                        {"consumer", owned ? consumers[pending.consumer]["name"] : Json()},
                        {"delivered_ms", pending.delivered},
                        {"deliveries", pending.deliveries}});
+    if (!owned) entries.back()["release_rank"] = pending.release_rank;
   }
   return {{"name", FromBytes(group.name)},
-          {"last_delivered_id", FormatId(group.last_delivered)},
+          {"last_delivered_id", group.last_delivered.ToString()},
           {"entries_read", group.entries_read ? Json(*group.entries_read) : Json()},
           {"consumers", std::move(consumers)},
           {"pending", std::move(entries)}};
@@ -80,7 +81,7 @@ class Writer final : public FileWriter {
     value_.push_back(std::move(item));
   }
 
-  void AddEntry(EntryId id, Names words) override {
+  void AddEntry(StreamId id, Names words) override {
     Json fields = Json::array();
     size_t bytes = 0;
     for (const std::string_view word : words) {
@@ -88,12 +89,12 @@ class Writer final : public FileWriter {
       bytes += word.size() + kElementOverhead;
     }
     MakeRoom(bytes);
-    value_.push_back(Json::array({FormatId(id), std::move(fields)}));
+    value_.push_back(Json::array({id.ToString(), std::move(fields)}));
   }
 
   void SetStreamState(StreamState state) override {
-    line_["last_id"] = FormatId(state.last_id);
-    line_["max_deleted_id"] = FormatId(state.max_deleted);
+    line_["last_id"] = state.last_id.ToString();
+    line_["max_deleted_id"] = state.max_deleted.ToString();
     line_["entries_added"] = state.entries_added;
     Json& groups = line_["groups"] = Json::array();
     for (const StreamState::Group& group : state.groups) groups.push_back(FromGroup(group));
@@ -108,7 +109,11 @@ class Writer final : public FileWriter {
     WriteLine({{"type", "library"}, {"value", FromBytes(source)}});
   }
 
-  void Finish() override { out_.Flush(); }
+  void Finish() override {
+    // A file of no bytes is what a failed transfer leaves, and is refused as such.
+    if (!written_) out_.WriteByte('\n');
+    out_.Flush();
+  }
 
  private:
   void BeginLine() {
@@ -130,6 +135,7 @@ class Writer final : public FileWriter {
   }
 
   void WriteLine(const Json& line) {
+    written_ = true;
     out_.Write(line.dump());
     out_.WriteByte('\n');
   }
@@ -139,6 +145,7 @@ class Writer final : public FileWriter {
   Json line_;
   Json value_;
   size_t line_bytes_ = 0;
+  bool written_ = false;
 };
 
 }  // namespace

@@ -18,12 +18,12 @@ constexpr size_t kElementOverhead = 32;
 
 static_assert(Record::STREAM - Record::STRING == static_cast<int>(KeyType::kStream));
 
-void Encode(EntryId id, proto::DumpEntryId& out) {
+void Encode(StreamId id, proto::DumpEntryId& out) {
   out.set_ms(id.ms);
-  out.set_sequence(id.sequence);
+  out.set_sequence(id.seq);
 }
 
-EntryId Decode(const proto::DumpEntryId& id) { return {id.ms(), id.sequence()}; }
+StreamId Decode(const proto::DumpEntryId& id) { return {id.ms(), id.sequence()}; }
 
 void Encode(const StreamState::Group& group, proto::DumpStream::Group& out) {
   out.set_name(group.name);
@@ -40,6 +40,7 @@ void Encode(const StreamState::Group& group, proto::DumpStream::Group& out) {
     Encode(pending.id, *added.mutable_id());
     added.set_delivered(pending.delivered);
     added.set_deliveries(pending.deliveries);
+    added.set_release_rank(pending.release_rank);
     if (pending.consumer != Pending::kReleased) added.set_consumer(pending.consumer);
   }
 }
@@ -54,7 +55,8 @@ StreamState Decode(const proto::DumpStream& stream) {
     }
     for (const auto& pending : stored.pending()) {
       group.pending.push_back({Decode(pending.id()), pending.delivered(), pending.deliveries(),
-                               pending.has_consumer() ? pending.consumer() : Pending::kReleased});
+                               pending.has_consumer() ? pending.consumer() : Pending::kReleased,
+                               pending.release_rank()});
     }
     state.groups.push_back(std::move(group));
   }
@@ -96,13 +98,13 @@ class Writer final : public FileWriter {
     }
   }
 
-  void AddEntry(EntryId id, Names words) override {
+  void AddEntry(StreamId id, Names words) override {
     size_t bytes = 0;
     for (const std::string_view word : words) bytes += word.size() + kElementOverhead;
     MakeRoom(bytes);
     proto::DumpEntry& entry = *record_.add_entries();
     entry.set_ms(id.ms);
-    entry.set_sequence(id.sequence);
+    entry.set_sequence(id.seq);
     for (const std::string_view word : words) entry.add_words()->assign(word);
   }
 

@@ -16,20 +16,20 @@ constexpr size_t kRawIdBytes = 16;
 // Redis's defaults for how long, and how many, idempotency ids are kept.
 constexpr uint64_t kIdempotencyDefault = 100;
 
-EntryId FromRaw(std::string_view raw) {
+StreamId FromRaw(std::string_view raw) {
   if (raw.size() != kRawIdBytes) Reject("a stream ID has the wrong size");
   return {LoadBig64(raw.data()), LoadBig64(raw.data() + Big64::kSize)};
 }
 
-void WriteRaw(Output& out, EntryId id) {
+void WriteRaw(Output& out, StreamId id) {
   out.Write(Big64(id.ms).view());
-  out.Write(Big64(id.sequence).view());
+  out.Write(Big64(id.seq).view());
 }
 
 // What Redis takes a group to have read when the file is too old to say. Such a file has no record
 // of deletions either.
-std::optional<uint64_t> GuessEntriesRead(EntryId delivered, uint64_t length, EntryId first,
-                                         EntryId last) {
+std::optional<uint64_t> GuessEntriesRead(StreamId delivered, uint64_t length, StreamId first,
+                                         StreamId last) {
   if (length == 0 || delivered < first) return 0;
   if (delivered == last) return length;
   if (delivered == first) return 1;
@@ -59,11 +59,11 @@ class StreamReader {
   }
 
  private:
-  EntryId TakeId() { return {decoder_.TakeLength(), decoder_.TakeLength()}; }
-  EntryId TakeRawId() { return FromRaw(input_.Take(kRawIdBytes)); }
+  StreamId TakeId() { return {decoder_.TakeLength(), decoder_.TakeLength()}; }
+  StreamId TakeRawId() { return FromRaw(input_.Take(kRawIdBytes)); }
 
   void ReadNode() {
-    const EntryId master = FromRaw(decoder_.TakeString());
+    const StreamId master = FromRaw(decoder_.TakeString());
     PackedReader items(PackedReader::Form::kListpack, decoder_.TakeString());
     const uint64_t end = length_ + items.Next().Integer();
     items.Next();  // how many entries are deleted
@@ -76,9 +76,9 @@ class StreamReader {
     if (length_ != end) Reject("a stream's node has the wrong count");
   }
 
-  void ReadEntry(EntryId master, PackedReader& items) {
+  void ReadEntry(StreamId master, PackedReader& items) {
     const int64_t flags = items.Next().Integer();
-    const EntryId id{master.ms + items.Next().Integer(), master.sequence + items.Next().Integer()};
+    const StreamId id{master.ms + items.Next().Integer(), master.seq + items.Next().Integer()};
     entry_.clear();
     if ((flags & kEntrySameFields) != 0) {
       for (const Item& field : master_fields_) entry_.insert(entry_.end(), {field, items.Next()});
@@ -95,7 +95,7 @@ class StreamReader {
     sink_.AddEntry(id, words_);
   }
 
-  Group TakeGroup(EntryId last) {
+  Group TakeGroup(StreamId last) {
     Group group{.name = std::string(decoder_.TakeString()), .last_delivered = TakeId()};
     if (tag_ < kStream2) {
       group.entries_read = GuessEntriesRead(group.last_delivered, length_, first_, last);
@@ -123,13 +123,13 @@ class StreamReader {
   uint64_t ReadClaims(Group& group, uint32_t consumer) {
     const uint64_t count = decoder_.TakeLength();
     for (uint64_t left = count; left > 0; --left) {
-      const EntryId id = TakeRawId();
-      const auto found = std::ranges::lower_bound(group.pending, id, {}, &Pending::id);
-      if (found == group.pending.end() || found->id != id ||
-          found->consumer != Pending::kReleased) {
-        Reject(Cat("a consumer owns the entry ", FormatId(id), ", which is not free and pending"));
+      const StreamId id = TakeRawId();
+      Pending* const found = group.Find(id);
+      if (found == nullptr || found->consumer != Pending::kReleased) {
+        Reject(Cat("a consumer owns the entry ", id.ToString(), ", which is not free and pending"));
       }
       found->consumer = consumer;
+      if (consumer == Pending::kReleased) found->release_rank = count - left;
     }
     return count;
   }
@@ -156,7 +156,7 @@ class StreamReader {
   const uint8_t tag_;
   Sink& sink_;
   uint64_t length_ = 0;
-  EntryId first_;
+  StreamId first_;
   std::vector<Item> master_fields_;
   std::vector<Item> entry_;
   std::vector<std::string_view> words_;
@@ -168,12 +168,12 @@ std::string_view ReadStream(Decoder& decoder, uint8_t tag, Sink& sink) {
   return StreamReader(decoder, tag, sink).Read();
 }
 
-int VersionFor(const StreamState& state, uint64_t length, EntryId first) {
+int VersionFor(const StreamState& state, uint64_t length, StreamId first) {
   int version = kBaseVersion;
   const auto need = [&](int least, bool needed) {
     if (needed) version = std::max(version, least);
   };
-  need(kStreamCountersVersion, state.entries_added != length || state.max_deleted != EntryId{});
+  need(kStreamCountersVersion, state.entries_added != length || state.max_deleted != StreamId{});
   for (const Group& group : state.groups) {
     const auto guess = GuessEntriesRead(group.last_delivered, length, first, state.last_id);
     need(kStreamCountersVersion, group.entries_read && group.entries_read != guess);
@@ -198,7 +198,7 @@ StreamWriter::StreamWriter(Output& out, int version, uint64_t length, uint64_t n
   WriteLength(out, (length + node_entries - 1) / node_entries);
 }
 
-void StreamWriter::BeginNode(EntryId id, Names words) {
+void StreamWriter::BeginNode(StreamId id, Names words) {
   master_ = id;
   master_fields_.clear();
   node_.Clear();
@@ -209,7 +209,7 @@ void StreamWriter::BeginNode(EntryId id, Names words) {
   node_.Add(0);
 }
 
-void StreamWriter::AddEntry(EntryId id, Names words) {
+void StreamWriter::AddEntry(StreamId id, Names words) {
   if (written_ == 0) first_ = id;
   if (written_ % node_entries_ == 0) BeginNode(id, words);
   const int64_t fields = std::ssize(words) / 2;
@@ -218,7 +218,7 @@ void StreamWriter::AddEntry(EntryId id, Names words) {
 
   node_.Add(same ? kEntrySameFields : 0);
   node_.Add(static_cast<int64_t>(id.ms - master_.ms));
-  node_.Add(static_cast<int64_t>(id.sequence - master_.sequence));
+  node_.Add(static_cast<int64_t>(id.seq - master_.seq));
   if (!same) node_.Add(fields);
   for (size_t i = same ? 1 : 0; i < words.size(); i += same ? 2 : 1) node_.Add(words[i]);
   node_.Add(same ? 3 + fields : 4 + 2 * fields);
@@ -230,9 +230,9 @@ void StreamWriter::AddEntry(EntryId id, Names words) {
   }
 }
 
-void StreamWriter::WriteId(EntryId id) {
+void StreamWriter::WriteId(StreamId id) {
   WriteLength(out_, id.ms);
-  WriteLength(out_, id.sequence);
+  WriteLength(out_, id.seq);
 }
 
 void StreamWriter::Finish(const StreamState& state) {
@@ -256,27 +256,26 @@ void StreamWriter::WriteGroup(const Group& group) {
   WriteString(out_, group.name);
   WriteId(group.last_delivered);
   if (tag_ >= kStream2) WriteLength(out_, group.entries_read.value_or(kUnknownCount));
-  // The released entries come after those of the last consumer.
-  std::vector<std::vector<EntryId>> owned(group.consumers.size() + 1);
+  std::vector<std::vector<StreamId>> owned(group.consumers.size());
   WriteLength(out_, group.pending.size());
   for (const Pending& pending : group.pending) {
     WriteRaw(out_, pending.id);
     out_.WriteLittle(pending.delivered);
     WriteLength(out_, pending.deliveries);
-    owned[std::min<size_t>(pending.consumer, group.consumers.size())].push_back(pending.id);
+    if (pending.consumer != Pending::kReleased) owned[pending.consumer].push_back(pending.id);
   }
-  const auto write_ids = [&](const std::vector<EntryId>& ids) {
-    WriteLength(out_, ids.size());
-    for (const EntryId id : ids) WriteRaw(out_, id);
-  };
   WriteLength(out_, group.consumers.size());
   for (size_t i = 0; i < group.consumers.size(); ++i) {
     WriteString(out_, group.consumers[i].name);
     out_.WriteLittle(group.consumers[i].seen);
     if (tag_ >= kStream3) out_.WriteLittle(group.consumers[i].active);
-    write_ids(owned[i]);
+    WriteLength(out_, owned[i].size());
+    for (const StreamId id : owned[i]) WriteRaw(out_, id);
   }
-  if (tag_ >= kStream5) write_ids(owned.back());
+  if (tag_ < kStream5) return;
+  const std::vector<Pending> released = group.Released();
+  WriteLength(out_, released.size());
+  for (const Pending& pending : released) WriteRaw(out_, pending.id);
 }
 
 }  // namespace scoria::dump::rdb

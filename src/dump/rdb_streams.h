@@ -15,7 +15,7 @@ namespace scoria::dump::rdb {
 std::string_view ReadStream(Decoder& decoder, uint8_t tag, Sink& sink);
 
 // The oldest version that keeps all of `state`, for a stream of `length` entries from `first` on.
-int VersionFor(const StreamState& state, uint64_t length, EntryId first);
+int VersionFor(const StreamState& state, uint64_t length, StreamId first);
 uint8_t StreamTagFor(int version);
 
 class StreamWriter {
@@ -23,12 +23,12 @@ class StreamWriter {
   // Every node but the last has `node_entries`, because the number of nodes comes first.
   StreamWriter(Output& out, int version, uint64_t length, uint64_t node_entries);
 
-  void AddEntry(EntryId id, Names words);
+  void AddEntry(StreamId id, Names words);
   void Finish(const StreamState& state);
 
  private:
-  void BeginNode(EntryId id, Names words);
-  void WriteId(EntryId id);
+  void BeginNode(StreamId id, Names words);
+  void WriteId(StreamId id);
   void WriteGroup(const StreamState::Group& group);
 
   Output& out_;
@@ -36,8 +36,8 @@ class StreamWriter {
   const uint64_t length_;
   const uint64_t node_entries_;
   uint64_t written_ = 0;
-  EntryId first_;
-  EntryId master_;
+  StreamId first_;
+  StreamId master_;
   std::vector<std::string> master_fields_;
   ListpackWriter node_;
 };

@@ -17,7 +17,7 @@ class Discard final : public Sink {
  public:
   bool BeginKey(const Key& /*key*/) override { return false; }
   void Add(const Element& /*element*/) override {}
-  void AddEntry(EntryId /*id*/, Names /*words*/) override {}
+  void AddEntry(StreamId /*id*/, Names /*words*/) override {}
   void SetStreamState(StreamState /*state*/) override {}
   void EndKey() override {}
   void AddLibrary(std::string_view /*source*/) override {}

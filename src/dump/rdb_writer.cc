@@ -24,7 +24,7 @@ void Survey::Add(const Element& element) {
   if (element.deadline != 0) Need(kFieldDeadlinesVersion);
 }
 
-void Survey::AddEntry(EntryId id, Names words) {
+void Survey::AddEntry(StreamId id, Names words) {
   if (length_++ == 0) first_ = id;
   uint64_t bytes = 0;
   for (const std::string_view word : words) {
@@ -101,7 +101,7 @@ void Writer::Add(const Element& element) {
   if (key_.type == KeyType::kSortedSet) out_.WriteLittle(element.score);
 }
 
-void Writer::AddEntry(EntryId id, Names words) {
+void Writer::AddEntry(StreamId id, Names words) {
   ++written_;
   stream_->AddEntry(id, words);
 }

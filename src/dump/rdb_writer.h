@@ -12,7 +12,7 @@ class Survey final : public Sink {
  public:
   bool BeginKey(const Key& key) override;
   void Add(const Element& element) override;
-  void AddEntry(EntryId id, Names words) override;
+  void AddEntry(StreamId id, Names words) override;
   void SetStreamState(StreamState state) override { state_ = std::move(state); }
   void EndKey() override;
   void AddLibrary(std::string_view /*source*/) override { Need(kLibrariesVersion); }
@@ -29,7 +29,7 @@ class Survey final : public Sink {
   uint64_t largest_entry_ = 1;
   std::optional<StreamState> state_;
   uint64_t length_ = 0;
-  EntryId first_;
+  StreamId first_;
 };
 
 // Writes the same records that `survey` has seen.
@@ -42,7 +42,7 @@ class Writer final : public FileWriter {
 
   bool BeginKey(const Key& key) override;
   void Add(const Element& element) override;
-  void AddEntry(EntryId id, Names words) override;
+  void AddEntry(StreamId id, Names words) override;
   void SetStreamState(StreamState state) override { state_ = std::move(state); }
   void EndKey() override;
   void AddLibrary(std::string_view source) override;

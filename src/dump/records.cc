@@ -21,6 +21,19 @@ void RequireDistinct(const std::vector<Named>& items, std::string_view kind) {
 
 }  // namespace
 
+StreamState::Pending* StreamState::Group::Find(StreamId id) {
+  const auto found = std::ranges::lower_bound(pending, id, {}, &Pending::id);
+  return found != pending.end() && found->id == id ? &*found : nullptr;
+}
+
+std::vector<StreamState::Pending> StreamState::Group::Released() const {
+  std::vector<Pending> released;
+  std::ranges::copy_if(pending, std::back_inserter(released),
+                       [](const Pending& entry) { return entry.consumer == Pending::kReleased; });
+  std::ranges::stable_sort(released, {}, &Pending::release_rank);
+  return released;
+}
+
 bool Destination::BeginKeyIn(uint64_t db, Key key) {
   if (db >= store::kDatabases) {
     Unsupported(db, key.name, Cat("a database above ", store::kDatabases - 1));
@@ -35,8 +48,6 @@ std::string KeyNote(std::string_view key) {
   return Cat(" (key ", Quoted(key.substr(0, kMaxShown)), ")");
 }
 
-std::string FormatId(EntryId id) { return Cat(id.ms, "-", id.sequence); }
-
 void CheckStreamState(const StreamState& state) {
   using Pending = StreamState::Pending;
   RequireDistinct(state.groups, "group");
@@ -48,7 +59,7 @@ void CheckStreamState(const StreamState& state) {
     }
     for (const Pending& pending : group.pending) {
       if (pending.consumer != Pending::kReleased && pending.consumer >= group.consumers.size()) {
-        Reject(Cat("the pending entry ", FormatId(pending.id), " has an unknown consumer"));
+        Reject(Cat("the pending entry ", pending.id.ToString(), " has an unknown consumer"));
       }
     }
   }

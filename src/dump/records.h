@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "scoria/common.h"
+#include "scoria/streams.h"
 
 // The logical contents of a database, as a stream of calls. Every format has a reader that makes
 // these calls and a writer that takes them, and so has the store.
@@ -33,13 +33,6 @@ struct Element {
   int64_t deadline = 0;
 };
 
-struct EntryId {
-  uint64_t ms = 0;
-  uint64_t sequence = 0;
-
-  friend auto operator<=>(const EntryId&, const EntryId&) = default;
-};
-
 // All of a stream but its entries.
 struct StreamState {
   struct Consumer {
@@ -50,22 +43,29 @@ struct StreamState {
   struct Pending {
     static constexpr uint32_t kReleased = ~uint32_t{0};
 
-    EntryId id;
+    StreamId id;
     int64_t delivered = 0;
     uint64_t deliveries = 0;
     // An index into the group's consumers, unless XNACK took it from its owner.
     uint32_t consumer = kReleased;
+    // Released entries are delivered again in the order of this.
+    uint32_t release_rank = 0;
   };
   struct Group {
     std::string name;
-    EntryId last_delivered;
+    StreamId last_delivered;
     std::optional<uint64_t> entries_read;
     std::vector<Consumer> consumers;
     std::vector<Pending> pending;  // ascending
+
+    // Null if the entry is not pending.
+    Pending* Find(StreamId id);
+    // The entries that have no consumer, by rank.
+    std::vector<Pending> Released() const;
   };
 
-  EntryId last_id;
-  EntryId max_deleted;
+  StreamId last_id;
+  StreamId max_deleted;
   uint64_t entries_added = 0;
   std::vector<Group> groups;
 };
@@ -81,7 +81,7 @@ class Sink {
   // Once for a string, and in order for a list.
   virtual void Add(const Element& element) = 0;
   // In ascending order. `words` are fields and values in turn.
-  virtual void AddEntry(EntryId id, Names words) = 0;
+  virtual void AddEntry(StreamId id, Names words) = 0;
   // Once for each stream. The store gives it before the entries, and writers rely on that.
   virtual void SetStreamState(StreamState state) = 0;
   virtual void EndKey() = 0;
@@ -121,8 +121,6 @@ inline int64_t AsDeadline(int64_t time) { return time > 0 ? time : 1; }
 
 // Ends the cause of a BadInput that concerns a key.
 std::string KeyNote(std::string_view key);
-
-std::string FormatId(EntryId id);
 
 // Rejects pending entries that are out of order or name no consumer, and names that are used twice.
 void CheckStreamState(const StreamState& state);

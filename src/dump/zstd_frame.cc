@@ -45,7 +45,7 @@ size_t FrameReader::Read(char* buffer, size_t size) {
     const size_t wanted = ZSTD_decompressStream(context_.get(), &to, &from);
     if (ZSTD_isError(wanted) != 0) Reject(Cat("the file is damaged: ", ZSTD_getErrorName(wanted)));
     ended_ = wanted == 0;
-    if (ahead.empty() && to.pos == 0 && !ended_) Reject("the file is cut short");
+    if (ahead.empty() && to.pos == 0 && !ended_) Reject(Input::kCutShort);
     input_.Take(from.pos);
   }
   return to.pos;

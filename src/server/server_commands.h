@@ -6,5 +6,6 @@
 namespace scoria::server {
 
 commands::CommandGroup HandshakeCommands();
+commands::CommandGroup ReplicationCommands();
 
 }  // namespace scoria::server

@@ -5,6 +5,6 @@
 namespace scoria::server {
 
 Shared::Shared(std::shared_ptr<Instance> served)
-    : instance(std::move(served)), table({HandshakeCommands()}) {}
+    : instance(std::move(served)), table({HandshakeCommands(), ReplicationCommands()}) {}
 
 }  // namespace scoria::server
