@@ -26,6 +26,7 @@ class Backlog {
   // `may_wait` is false, raises WouldBlock.
   std::vector<PendingRow> Window(const Range& range, size_t limit, bool may_wait);
 
+  bool Has(const Place& place) { return Find(place) != nullptr; }
   // Every place that has rows, in order.
   std::vector<Place> Places();
   // The first `limit` slots of `range`. They stay valid until they are given to Release(), which

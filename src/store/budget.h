@@ -16,7 +16,7 @@ struct Budget {
         memtable(std::min(memory / 24, size_t{64} << 20)) {}
 
   size_t row_cache;
-  // The part of the row cache that unwritten rows may pin. A checkpoint starts at half of it, and
+  // The part of the row cache that unwritten rows may pin. Write-back starts at half of it, and
   // writers wait at all of it.
   size_t backlog;
   // Journal bytes that start a checkpoint. This bounds the time to reopen after a crash.

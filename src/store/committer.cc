@@ -30,7 +30,7 @@ absl::StatusOr<Ticket> Committer::Publish(Staging& staging, const Tally& tally) 
     backlog_.Add(write);
     if (write.old_ticket == open_) continue;
     const bool patchable =
-        write.old_ticket > checkpoint_ && write.old_value.size() >= kMinPatchedBytes;
+        write.old_ticket > pass_start_ && write.old_value.size() >= kMinPatchedBytes;
     open_rows_.push_back({write.slot, patchable ? std::move(write.old_value) : Blob()});
   }
   tally.ApplyTo(catalog_.keyspaces);
@@ -61,10 +61,9 @@ void Committer::LogOpenGroup() {
     const Ticket ticket = CloseGroup();
     batch_.Put({Family::kJournal, kJournalOwner, Big64(ticket).view()}, group_);
     const bool sync = fsync_ == Fsync::kAlways;
-    RaiseIfError(rocks_.Write(batch_, sync));
+    RaiseIfError(rocks_.Write(batch_, sync ? Rocks::Log::kSynced : Rocks::Log::kWritten));
     if (sync) synced_ = ticket;
     logged_ = ticket;
-    journal_bytes_ += group_.size();
     bytes_logged_ += group_.size();
     ++groups_logged_;
   } catch (const Fault& fault) {
@@ -128,11 +127,10 @@ Catalog Committer::catalog() {
   return catalog_;
 }
 
-Committer::Position Committer::BeginCheckpoint() {
+Committer::Position Committer::BeginPass() {
   const std::lock_guard lock(commit_lock_);
-  checkpoint_ = closed_.ticket;
+  pass_start_ = closed_.ticket;
   for (GroupRow& row : open_rows_) row.base = {};
-  journal_bytes_ = 0;
   return closed_;
 }
 
@@ -159,7 +157,7 @@ absl::Status Committer::failure() {
   return failure_;
 }
 
-void Committer::Restart(const Position& position, size_t journal_bytes) {
+void Committer::Restart(const Position& position) {
   const std::lock_guard lock(commit_lock_);
   closed_ = position;
   catalog_ = position.catalog;
@@ -168,7 +166,6 @@ void Committer::Restart(const Position& position, size_t journal_bytes) {
   open_ = std::max(open_, position.ticket + 1);
   latest_ = 0;
   logged_ = position.ticket;
-  journal_bytes_ = journal_bytes;
 }
 
 void Committer::Resume() {

@@ -46,9 +46,7 @@ class Committer {
 
   // Returns the last closed group. No later group refers to a row's version up to there, so the
   // journal can be cut at that point once the backlog has been written back.
-  Position BeginCheckpoint();
-  // Logged since BeginCheckpoint().
-  size_t journal_bytes() const { return journal_bytes_; }
+  Position BeginPass();
   uint64_t groups_logged() const { return groups_logged_; }
   uint64_t bytes_logged() const { return bytes_logged_; }
 
@@ -60,7 +58,7 @@ class Committer {
   // OK, or why edits are refused.
   absl::Status failure();
   // Continues from what the journal held, with the cache and backlog rebuilt to match.
-  void Restart(const Position& position, size_t journal_bytes);
+  void Restart(const Position& position);
   void Resume();
 
  private:
@@ -97,7 +95,7 @@ class Committer {
   Ticket open_ = 1;
   Ticket latest_ = 0;
   Position closed_;
-  Ticket checkpoint_ = 0;
+  Ticket pass_start_ = 0;
   absl::Status failure_;
   std::vector<LostGroups> lost_;
 
@@ -110,7 +108,6 @@ class Committer {
   std::atomic<Ticket> logged_ = 0;
   std::atomic<Ticket> synced_ = 0;
   std::atomic<Ticket> lost_through_ = 0;
-  std::atomic<size_t> journal_bytes_ = 0;
   std::atomic<uint64_t> groups_logged_ = 0;
   std::atomic<uint64_t> bytes_logged_ = 0;
 };

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 
 constexpr RowKey kSeedRow{Family::kSystem, kStateTable, "seed"};
 // How long a row may wait to be written back when memory is not short.
-constexpr std::chrono::milliseconds kCheckpointDelay = 10s;
+constexpr std::chrono::milliseconds kWriteBackDelay = 10s;
 
 }  // namespace
 
@@ -79,7 +79,6 @@ void Engine::Close() {
   if (opened_ && committer->failure().ok()) {
     absl::Status status = committer->Sync();
     if (status.ok()) status = write_back->Checkpoint();
-    if (status.ok()) status = rocks->FlushMemtables();
     if (!status.ok()) Log(LogLevel::kError, Cat("closing failed: ", status.message()));
   }
   garbage.SetLiveness(nullptr);
@@ -108,10 +107,10 @@ void Engine::AfterPublish(const Tally& tally) {
   if (tally.keys_expired != 0) keys_expired += tally.keys_expired;
   if (tally.retires) reclaimer.NoteRetirement();
   syncer_.Schedule(1s);
-  if (write_back->CheckpointDue()) {
+  if (write_back->WriteAllDue() || write_back->CheckpointDue()) {
     writer_.Wake();
   } else {
-    writer_.Schedule(kCheckpointDelay);
+    writer_.Schedule(kWriteBackDelay);
   }
 }
 
@@ -154,25 +153,21 @@ Worker::Rest Engine::KeepWritingBack() {
     resume_due_ = true;
   }
   if (resume_due_) return TryToResume();
+  // When writes stop, a checkpoint frees the journal, and lets the deletions that sit in memtables
+  // meet the rows that they delete.
   const uint64_t groups = committer->groups_logged();
-  const bool idle = groups == groups_checkpointed_ && backlog.bytes() == 0;
-  groups_checkpointed_ = groups;
-  if (idle && groups != groups_flushed_) {
-    // Frees the log, and lets deletions that sit in memtables meet the rows they delete.
-    groups_flushed_ = groups;
-    RaiseIfError(rocks->FlushMemtables());
-    return 1s;
-  }
-  RaiseIfError(write_back->Checkpoint());
-  if (write_back->CheckpointDue()) return 0s;
-  return idle ? Worker::Rest() : kCheckpointDelay;
+  const bool idle = std::exchange(groups_at_last_step_, groups) == groups;
+  RaiseIfError(idle || write_back->CheckpointDue() ? write_back->Checkpoint()
+                                                   : write_back->WriteAll());
+  if (write_back->WriteAllDue() || write_back->CheckpointDue()) return 0s;
+  return idle ? Worker::Rest() : kWriteBackDelay;
 }
 
 Worker::Rest Engine::TryToResume() {
   // RocksDB recovers by itself from a full disk. A synced write shows that it has.
   Rocks::Batch probe(*rocks);
   probe.Put(kSeedRow, rocks->Get(kSeedRow).view());
-  if (!rocks->Write(probe, /*sync=*/true).ok()) return 500ms;
+  if (!rocks->Write(probe, Rocks::Log::kSynced).ok()) return 500ms;
   resume_due_ = false;
   committer->Resume();
   Log(LogLevel::kInfo, "writes have resumed");

@@ -59,9 +59,8 @@ struct Engine {
   std::atomic<bool> reload_due_ = false;
   bool resume_due_ = false;
   bool opened_ = false;
-  // The groups that had been logged at the last checkpoint, and at the last flush of memtables.
-  uint64_t groups_checkpointed_ = 0;
-  uint64_t groups_flushed_ = 0;
+  // Starts at a count that cannot occur, so that opening is not taken for idleness.
+  uint64_t groups_at_last_step_ = std::numeric_limits<uint64_t>::max();
   Worker writer_;
   Worker syncer_;
 };

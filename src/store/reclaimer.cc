@@ -70,6 +70,7 @@ bool Reclaimer::ReclaimQueue() {
 }
 
 void Reclaimer::Kill(const std::vector<Id>& ids) {
+  if (ids.empty()) return;
   for (const Id id : ids) {
     // A keyspace takes its collections with it. It goes last, so that a crash leaves it queued.
     const Varint own_name(id);
@@ -87,14 +88,17 @@ void Reclaimer::Kill(const std::vector<Id>& ids) {
     }
   }
   Write(kLiveTable, ids, Blob());
-  // Rows that are still in the backlog would escape both the estimate and the compaction.
   for (const Id id : ids) {
     const Edit keeps_backlog_in_place(engine_.store, {});
-    RaiseIfError(engine_.write_back->WriteOwner(id));
+    RaiseIfError(engine_.write_back->DiscardOwner(id));
   }
 
   for (auto family = static_cast<size_t>(Family::kKeys); family < debts_.size(); ++family) {
     Debt& debt = debts_[family];
+    if (engine_.rocks->ApproximateBytes(static_cast<Family>(family), ids.front(), ids.back()) ==
+        0) {
+      continue;
+    }
     for (const Id id : ids) {
       const uint64_t bytes = engine_.rocks->ApproximateBytes(static_cast<Family>(family), id, id);
       if (bytes != 0)

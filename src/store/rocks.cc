@@ -124,9 +124,10 @@ std::optional<Blob> Rocks::TryGet(const RowKey& key) const {
   return value;
 }
 
-absl::Status Rocks::Write(const Batch& batch, bool sync) {
+absl::Status Rocks::Write(const Batch& batch, Log log) {
   rocksdb::WriteOptions options;
-  options.sync = sync;
+  options.disableWAL = log == Log::kNone;
+  options.sync = log == Log::kSynced;
   return FromRocks(db_->Write(options, batch.batch_.get()));
 }
 
@@ -166,11 +167,20 @@ uint64_t Rocks::ApproximateBytes(Family family, Id first, Id last) const {
   const StoredKey begin(first, {});
   const StoredKey end(last + 1, {});
   const rocksdb::Range range(begin.slice(), end.slice());
-  rocksdb::SizeApproximationOptions options;
-  options.include_memtables = true;
-  uint64_t bytes = 0;
-  RaiseIfFailed(db_->GetApproximateSizes(options, handle(family), &range, 1, &bytes));
-  return bytes;
+  uint64_t in_tables = 0;
+  RaiseIfFailed(db_->GetApproximateSizes(rocksdb::SizeApproximationOptions(), handle(family),
+                                         &range, 1, &in_tables));
+  uint64_t rows = 0;
+  uint64_t in_memtables = 0;
+  db_->GetApproximateMemTableStats(handle(family), range, &rows, &in_memtables);
+  // RocksDB has no such figure for blob files, so they are shared out like the tables.
+  uint64_t tables = 0;
+  uint64_t blobs = 0;
+  if (in_tables != 0) {
+    db_->GetIntProperty(handle(family), rocksdb::DB::Properties::kLiveSstFilesSize, &tables);
+    db_->GetIntProperty(handle(family), rocksdb::DB::Properties::kLiveBlobFileSize, &blobs);
+  }
+  return in_memtables + in_tables * (1 + blobs / std::max<uint64_t>(tables, 1));
 }
 
 Rocks::Batch::Batch(const Rocks& rocks)

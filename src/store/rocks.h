@@ -82,7 +82,9 @@ class Rocks {
   Blob Get(const RowKey& key, ReadMode mode = {}) const;
   // Get() that neither waits nor raises. nullopt if it has only set off a disk read.
   std::optional<Blob> TryGet(const RowKey& key) const;
-  absl::Status Write(const Batch& batch, bool sync);
+  // What a write survives: nothing until memtables are flushed, a crash, or power loss too.
+  enum class Log { kNone, kWritten, kSynced };
+  absl::Status Write(const Batch& batch, Log log);
   absl::Status SyncLog();
   // Whether writes are being held back until compaction catches up.
   bool stalled() const { return stalled_families_ > 0; }
@@ -97,7 +99,7 @@ class Rocks {
   void AbandonCompactions() { abandoned_ = true; }
   // Deletes the table files that hold nothing but rows of `owner` up to `last_suffix`.
   absl::Status DropFilesThrough(Family family, Id owner, std::string_view last_suffix);
-  // Roughly what those owners' rows take, on disk and in memtables.
+  // Roughly what those owners' rows take, in tables, blob files and memtables.
   uint64_t ApproximateBytes(Family family, Id first, Id last) const;
 
   rocksdb::DB& db() const { return *db_; }

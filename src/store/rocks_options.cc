@@ -114,7 +114,7 @@ RocksOptions MakeRocksOptions(const Budget& budget, Garbage& garbage) {
   // The default stops at the first bad record and silently drops the synced writes after it.
   db.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   db.write_buffer_manager = std::make_shared<rocksdb::WriteBufferManager>(budget.memtables, cache);
-  // Otherwise one idle family keeps every log alive.
+  // Only the journal is logged, but after a failed write another family may pin a log.
   db.max_total_wal_size = std::max(12 * budget.memtable, 64 * kMiB);
   // Steady write-out keeps each sync short.
   db.wal_bytes_per_sync = 4 * kMiB;

@@ -60,17 +60,14 @@ absl::Status Store::Sync() { return engine_->committer->Sync(); }
 
 absl::StatusOr<std::shared_ptr<const Snapshot>> Store::TakeSnapshot() {
   // The first pass does the bulk of the work while writers still run.
-  SCORIA_RETURN_IF_ERROR(engine_->write_back->Checkpoint());
+  SCORIA_RETURN_IF_ERROR(engine_->write_back->WriteAll());
   KeyLocks::Held held(engine_->locks);
   held.LockEverything(/*may_wait=*/true);
-  SCORIA_RETURN_IF_ERROR(engine_->write_back->Checkpoint());
+  SCORIA_RETURN_IF_ERROR(engine_->write_back->WriteAll());
   return std::make_shared<const Snapshot>(*engine_->rocks, engine_->snapshots, Now(), keyspaces());
 }
 
-absl::Status Store::Flush() {
-  SCORIA_RETURN_IF_ERROR(engine_->write_back->Checkpoint());
-  return engine_->rocks->FlushMemtables();
-}
+absl::Status Store::Flush() { return engine_->write_back->Checkpoint(); }
 
 absl::Status Store::Compact() {
   try {

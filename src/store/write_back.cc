@@ -16,7 +16,7 @@ constexpr size_t kSliceBytes = size_t{512} << 10;
 // One WriteBatch of backlog rows.
 class WriteBack::Slice {
  public:
-  explicit Slice(WriteBack& owner) : owner_(owner), batch_(owner.rocks_) {}
+  Slice(WriteBack& owner, bool discard) : owner_(owner), discard_(discard), batch_(owner.rocks_) {}
 
   bool full() const { return rows_ >= kSliceRows || batch_.bytes() >= kSliceBytes; }
 
@@ -37,7 +37,7 @@ class WriteBack::Slice {
   absl::Status Write() {
     // A row must not reach RocksDB before the rest of its edit is in the log.
     SCORIA_RETURN_IF_ERROR(owner_.committer_.Await(owner_.committer_.latest()));
-    SCORIA_RETURN_IF_ERROR(owner_.rocks_.Write(batch_, /*sync=*/false));
+    if (!discard_) SCORIA_RETURN_IF_ERROR(owner_.rocks_.Write(batch_, Rocks::Log::kNone));
     for (const auto& [place, slots] : runs_) owner_.backlog_.Release(place, slots);
     return absl::OkStatus();
   }
@@ -45,7 +45,7 @@ class WriteBack::Slice {
  private:
   void Add(Slot& slot) {
     const std::optional<Blob> value = owner_.cache_.TakeForWriteBack(slot);
-    if (!value) return;
+    if (!value || discard_) return;
     if (*value) {
       batch_.Put(slot.key(), value->view());
     } else {
@@ -54,6 +54,7 @@ class WriteBack::Slice {
   }
 
   WriteBack& owner_;
+  const bool discard_;
   Rocks::Batch batch_;
   std::vector<std::pair<Backlog::Place, std::vector<Slot*>>> runs_;
   size_t rows_ = 0;
@@ -68,11 +69,11 @@ WriteBack::WriteBack(Rocks& rocks, RowCache& cache, Backlog& backlog, Committer&
       garbage_(garbage),
       budget_(budget) {}
 
-absl::Status WriteBack::Write(absl::Span<const Backlog::Place> places) {
+absl::Status WriteBack::Write(absl::Span<const Backlog::Place> places, bool discard) {
   std::optional<Range> range;
   while (!places.empty()) {
     const std::lock_guard lock(slice_mutex_);
-    Slice slice(*this);
+    Slice slice(*this, discard);
     while (!places.empty() && !slice.full()) {
       if (!range) {
         // Stopping at today's last row keeps a queue that is being fed from holding the pass up.
@@ -96,39 +97,57 @@ absl::Status WriteBack::Write(absl::Span<const Backlog::Place> places) {
   return absl::OkStatus();
 }
 
-absl::Status WriteBack::WriteOwner(Id owner) {
+std::vector<Backlog::Place> WriteBack::PlacesOf(Id owner) {
   std::vector<Backlog::Place> places;
-  for (const Family family : kElementFamilies) {
-    if (!backlog_.Window({family, owner}, 1, /*may_wait=*/true).empty()) {
-      places.emplace_back(family, owner);
-    }
+  for (auto number = static_cast<size_t>(Family::kKeys); number < kFamilyNames.size(); ++number) {
+    const Backlog::Place place{static_cast<Family>(number), owner};
+    if (backlog_.Has(place)) places.push_back(place);
   }
-  return Write(places);
+  return places;
+}
+
+absl::Status WriteBack::WriteOwner(Id owner) { return Write(PlacesOf(owner)); }
+
+absl::Status WriteBack::DiscardOwner(Id owner) { return Write(PlacesOf(owner), /*discard=*/true); }
+
+absl::Status WriteBack::WriteAll() {
+  const std::lock_guard lock(pass_mutex_);
+  return WritePass();
+}
+
+absl::Status WriteBack::WritePass() {
+  SCORIA_RETURN_IF_ERROR(committer_.Await(committer_.latest()));
+  const Committer::Position position = committer_.BeginPass();
+  SCORIA_RETURN_IF_ERROR(committer_.Await(position.ticket));
+  SCORIA_RETURN_IF_ERROR(Write(backlog_.Places()));
+  written_ = position;
+  return absl::OkStatus();
 }
 
 absl::Status WriteBack::Checkpoint() {
-  const std::lock_guard lock(checkpoint_mutex_);
-  SCORIA_RETURN_IF_ERROR(committer_.Await(committer_.latest()));
-  const Committer::Position position = committer_.BeginCheckpoint();
-  SCORIA_RETURN_IF_ERROR(committer_.Await(position.ticket));
-  SCORIA_RETURN_IF_ERROR(Write(backlog_.Places()));
-
-  const Big64 through(position.ticket);
-  if (position.ticket != trimmed_) {
-    std::string row(through.view());
-    position.catalog.AppendTo(row);
-    Rocks::Batch batch(rocks_);
-    batch.Put(kCheckpointRow, row);
-    absl::Status status = rocks_.Write(batch, /*sync=*/false);
-    if (status.ok()) status = rocks_.SyncLog();
-    if (!status.ok()) {
+  const std::lock_guard lock(pass_mutex_);
+  checkpointed_bytes_ = committer_.bytes_logged();
+  SCORIA_RETURN_IF_ERROR(WritePass());
+  if (written_->ticket != trimmed_) {
+    if (absl::Status status = CutJournal(); !status.ok()) {
       committer_.Fail(status);
       return status;
     }
-    trimmed_ = position.ticket;
-    garbage_.SetJournalTrimmed(trimmed_);
   }
-  return rocks_.DropFilesThrough(Family::kJournal, kJournalOwner, through.view());
+  return rocks_.DropFilesThrough(Family::kJournal, kJournalOwner, Big64(trimmed_).view());
+}
+
+absl::Status WriteBack::CutJournal() {
+  SCORIA_RETURN_IF_ERROR(rocks_.FlushMemtables());
+  std::string row(Big64(written_->ticket).view());
+  written_->catalog.AppendTo(row);
+  Rocks::Batch batch(rocks_);
+  batch.Put(kCheckpointRow, row);
+  SCORIA_RETURN_IF_ERROR(rocks_.Write(batch, Rocks::Log::kNone));
+  SCORIA_RETURN_IF_ERROR(rocks_.FlushMemtables());
+  trimmed_ = written_->ticket;
+  garbage_.SetJournalTrimmed(trimmed_);
+  return absl::OkStatus();
 }
 
 absl::Status WriteBack::WaitForRoom() {
@@ -142,7 +161,7 @@ absl::Status WriteBack::WaitForRoom() {
 }
 
 absl::Status WriteBack::Replay() {
-  const std::lock_guard lock(checkpoint_mutex_);
+  const std::lock_guard lock(pass_mutex_);
   {
     const std::lock_guard slice_lock(slice_mutex_);
     backlog_.Clear();
@@ -157,13 +176,15 @@ absl::Status WriteBack::Replay() {
 }
 
 void WriteBack::ReplayGroups() {
-  Committer::Position position;
-  if (const Blob row = rocks_.Get(kCheckpointRow)) {
-    ByteReader reader(row.view());
-    position.ticket = reader.TakeBig64();
-    position.catalog = Catalog::Decode(reader);
+  if (!written_) {
+    written_.emplace();
+    if (const Blob row = rocks_.Get(kCheckpointRow)) {
+      ByteReader reader(row.view());
+      trimmed_ = written_->ticket = reader.TakeBig64();
+      written_->catalog = Catalog::Decode(reader);
+    }
   }
-  trimmed_ = position.ticket;
+  Committer::Position position = *written_;
 
   const auto base = [this](const RowKey& key) {
     std::optional<Blob> cached = cache_.Find(key);
@@ -173,16 +194,14 @@ void WriteBack::ReplayGroups() {
     backlog_.Add(cache_.Write(key, std::move(value), /*ticket=*/0, /*is_new=*/false));
   };
   Range journal{Family::kJournal, kJournalOwner};
-  journal.SkipThrough(Big64(trimmed_).view());
-  size_t bytes = 0;
+  journal.SkipThrough(Big64(position.ticket).view());
   for (Rocks::Iterator group(rocks_, journal, {}); group.valid(); group.Next()) {
     position.ticket = ByteReader(group.suffix()).TakeBig64();
     position.catalog = ReadGroup(group.value(), base, apply).value_or(position.catalog);
-    bytes += group.value().size();
     // The journal may have been written under a larger memory budget.
     if (BacklogFull() && committer_.failure().ok()) RaiseIfError(Write(backlog_.Places()));
   }
-  committer_.Restart(position, bytes);
+  committer_.Restart(position);
 }
 
 }  // namespace scoria::store

@@ -16,13 +16,22 @@ class WriteBack {
   WriteBack(Rocks& rocks, RowCache& cache, Backlog& backlog, Committer& committer, Garbage& garbage,
             const Budget& budget);
 
-  // Writes back all that was published before the call. Writers carry on meanwhile.
+  // Writes back all that was published before the call. Writers carry on meanwhile. The rows skip
+  // RocksDB's own log, since the journal has them.
+  absl::Status WriteAll();
+  bool WriteAllDue() const { return backlog_.bytes() > budget_.backlog / 2; }
+  // WriteAll(), and then flushes the rows to table files and cuts the journal.
   absl::Status Checkpoint();
-  bool CheckpointDue() const {
-    return backlog_.bytes() > budget_.backlog / 2 || committer_.journal_bytes() > budget_.journal;
+  bool CheckpointDue() const { return journal_bytes() > budget_.journal; }
+  // Logged since the last checkpoint began.
+  uint64_t journal_bytes() const {
+    const uint64_t before = checkpointed_bytes_;
+    return committer_.bytes_logged() - before;
   }
-  // Writes back the rows of one collection, whose key the caller has locked.
+  // Writes back the rows of one collection. The caller is in an edit, as for the next.
   absl::Status WriteOwner(Id owner);
+  // Forgets the rows of an id that is dead.
+  absl::Status DiscardOwner(Id owner);
 
   bool BacklogFull() const { return backlog_.bytes() > budget_.backlog; }
   // Returns when the backlog is no longer full, or cannot be written.
@@ -35,7 +44,10 @@ class WriteBack {
  private:
   class Slice;
 
-  absl::Status Write(absl::Span<const Backlog::Place> places);
+  std::vector<Backlog::Place> PlacesOf(Id owner);
+  absl::Status Write(absl::Span<const Backlog::Place> places, bool discard = false);
+  absl::Status WritePass();
+  absl::Status CutJournal();
   void ReplayGroups();
 
   Rocks& rocks_;
@@ -45,8 +57,11 @@ class WriteBack {
   Garbage& garbage_;
   const Budget budget_;
 
-  std::mutex checkpoint_mutex_;
+  std::mutex pass_mutex_;
+  // RocksDB has all rows up to `written_`, and table files have those up to `trimmed_`.
+  std::optional<Committer::Position> written_;
   Ticket trimmed_ = 0;
+  std::atomic<uint64_t> checkpointed_bytes_ = 0;
   // Keeps an older version of a row from being written after a newer one.
   std::mutex slice_mutex_;
   std::mutex room_mutex_;

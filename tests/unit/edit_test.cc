@@ -1,5 +1,7 @@
 // Rows, cursors, savepoints and snapshots, against a map.
 
+#include <fcntl.h>
+
 #include <map>
 #include <random>
 
@@ -116,7 +118,9 @@ TEST_P(RandomEdits, AgreeWithAMapThroughCheckpointsCrashesAndRollbacks) {
     if (commit) model = std::move(staged);
     const size_t event = Below(60);
     if (event < 4) {
-      ASSERT_OK(store().engine().write_back->Checkpoint());
+      ASSERT_OK(store().engine().write_back->WriteAll());
+    } else if (event == 8) {
+      ASSERT_OK(store().Flush());
     } else if (event == 4) {
       ASSERT_OK(db->Compact());
     } else if (event < 8) {
@@ -137,7 +141,7 @@ TEST_F(EditTest, ACursorMissesNothingThatIsWrittenBackUnderIt) {
     uint64_t next = 0;
     for (store::Cursor rows(edit, {Family::kList, id}); rows.Next(); ++next) {
       ASSERT_EQ(rows.suffix(), Big64(next).view());
-      if (next == 5) RaiseIfError(store().engine().write_back->Checkpoint());
+      if (next == 5) RaiseIfError(store().engine().write_back->WriteAll());
     }
     EXPECT_EQ(next, 1000);
   }));
@@ -197,6 +201,10 @@ TEST_F(EditTest, ADetachedReadKeepsItsRowsThroughDeletionAndCompaction) {
 TEST_F(EditTest, AThreadThatMayNotWaitIsTurnedAwayFromTheDiskAndFromHeldLocks) {
   ASSERT_OK(db->Set("cold", "v"));
   Reopen();
+  for (const auto& file : std::filesystem::directory_iterator(scratch.path() / "db" / "data")) {
+    const File opened = Must(File::Open(file.path(), O_RDONLY));
+    ASSERT_EQ(posix_fadvise(opened.descriptor(), 0, 0, POSIX_FADV_DONTNEED), 0);
+  }
   Context loop = db->state().context;
   loop.may_wait = false;
   EXPECT_TRUE(IsWouldBlock(Strings(loop).Append("cold", "w").status()));
