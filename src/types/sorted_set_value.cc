@@ -12,10 +12,22 @@ namespace {
 using store::Family;
 using Kind = LexBound::Kind;
 
-// Deletions stay in memory until they commit, while a rebuilt set does not. So beyond this many,
-// a rebuild is chosen even if it is up to kRebuildBias times the work.
-constexpr uint64_t kManyRemovals = 100'000;
+// Deletions stay in memory until they commit, while a rebuilt set does not. So beyond this many
+// bytes of them, a rebuild is chosen even if it is up to kRebuildBias times the work.
+constexpr uint64_t kManyRemovedBytes = uint64_t{4} << 20;
+constexpr uint64_t kBytesPerDeletion = 128;
 constexpr uint64_t kRebuildBias = 16;
+
+bool RebuildBeatsRemoving(const SortedSetValue& set, RankSpan ranks) {
+  const uint64_t survivors = set.size() - ranks.count;
+  if (survivors < ranks.count) return true;
+  if (survivors >= ranks.count * kRebuildBias) return false;
+  uint64_t bytes = 0;
+  return !set.Walk(ranks, /*reverse=*/false, [&](std::string_view member, double) {
+    bytes += kBytesPerDeletion + member.size();
+    return bytes <= kManyRemovedBytes;
+  });
+}
 
 CountedTree TreeOf(const Entry& entry) {
   CountedTree::State state{.id = entry.header().id};
@@ -225,7 +237,7 @@ void SortedSetValue::RemoveRanks(RankSpan ranks) {
   if (ranks.count == 0) return;
   const uint64_t survivors = size() - ranks.count;
   if (!packed()) {
-    if (survivors < ranks.count * (ranks.count > kManyRemovals ? kRebuildBias : 1)) {
+    if (RebuildBeatsRemoving(*this, ranks)) {
       RebuildWithout(ranks);
       return;
     }
