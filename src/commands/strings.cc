@@ -35,7 +35,8 @@ struct StringOptions {
     if ((allowed & kWhen) == 0) return false;
     if (const bool absent = args.Flag("NX"); absent || args.Flag("XX")) {
       const When wanted = absent ? When::kIfAbsent : When::kIfPresent;
-      if (test || (when != When::kAlways && when != wanted)) args.FailSyntax();
+      // Redis lets these follow a test, though not precede one.
+      if (when != When::kAlways && when != wanted) args.FailSyntax();
       when = wanted;
       return true;
     }
@@ -298,7 +299,8 @@ constexpr CommandSpec kCommands[] = {
     {"set", -3, kWrite | kBlind, kFirstKey, Set,
      "key value [NX | XX | IFEQ value | IFNE value | IFDEQ digest | IFDNE digest] [GET] "
      "[EX seconds | PX ms | EXAT unix-seconds | PXAT unix-ms | KEEPTTL]",
-     "Sets a string, replacing a value of any type."},
+     "Sets a string, replacing a value of any type.", "O(1)",
+     "With GET and a malformed digest it replies with the error alone; Redis sends two replies."},
     {"setnx", 3, kWrite | kBlind | kFast, kFirstKey, SetNx, "key value",
      "Sets a string if the key is missing."},
     {"setex", 4, kWrite | kBlind, kFirstKey, SetEx<TimeUnit::kSeconds>, "key seconds value",

@@ -1,5 +1,6 @@
 #include "scoria/lists.h"
 
+#include "types/collect.h"
 #include "types/errors.h"
 #include "types/list_value.h"
 
@@ -163,12 +164,7 @@ absl::StatusOr<OptionalString> Lists::LIndex(std::string_view key, int64_t index
 
 absl::StatusOr<std::vector<std::string>> Lists::LRange(std::string_view key, int64_t first,
                                                        int64_t last) {
-  std::vector<std::string> elements;
-  SCORIA_RETURN_IF_ERROR(LRangeEach(key, first, last, [&](std::string_view element) {
-    elements.emplace_back(element);
-    return true;
-  }));
-  return elements;
+  return CollectStrings([&](Visitor visit) { return LRangeEach(key, first, last, visit); });
 }
 
 absl::Status Lists::LRangeEach(std::string_view key, int64_t first, int64_t last, Visitor visit) {

@@ -1,5 +1,6 @@
 #include "scoria/strings.h"
 
+#include "types/collect.h"
 #include "types/deadlines.h"
 #include "types/errors.h"
 #include "types/string_value.h"
@@ -64,12 +65,14 @@ absl::StatusOr<bool> SetIf(Edit& edit, std::string_view key, std::string_view by
                            const SetOptions& options, OptionalString* old) {
   SCORIA_RETURN_IF_ERROR(ResolveExpiry(edit, options.expiry, 0).status());
   StringValue value(Entry(edit, key));
-  if ((old != nullptr || options.test) && !value.entry().Admits(store::Type::kString)) {
-    return errors::WrongType();
+  const bool may_read = value.entry().Admits(store::Type::kString);
+  if (old != nullptr) {
+    if (!may_read) return errors::WrongType();
+    *old = WholeValue(value);
   }
-  if (old != nullptr) *old = WholeValue(value);
   if (!Holds(options.when, value.entry())) return false;
   if (options.test) {
+    if (!may_read) return errors::WrongType();
     SCORIA_ASSIGN_OR_RETURN(const bool passes, Passes(value, *options.test));
     if (!passes) return false;
   }
@@ -126,13 +129,7 @@ absl::StatusOr<OptionalString> Strings::GetDel(std::string_view key) {
 }
 
 absl::StatusOr<std::vector<OptionalString>> Strings::MGet(Names keys) {
-  std::vector<OptionalString> values;
-  values.reserve(keys.size());
-  SCORIA_RETURN_IF_ERROR(MGetEach(keys, [&](std::optional<std::string_view> value) {
-    values.emplace_back(value);
-    return true;
-  }));
-  return values;
+  return CollectOptionalStrings([&](auto visit) { return MGetEach(keys, visit); });
 }
 
 absl::Status Strings::MGetEach(Names keys,
