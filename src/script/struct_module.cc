@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <optional>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "script/modules.h"
 
 // struct.pack(), unpack() and size(): C structures as strings. docs/scripting.md has the format.
@@ -21,7 +23,10 @@ struct Field {
 // Walks the format, which is the first argument.
 class Format {
  public:
-  explicit Format(lua_State* lua) : lua_(lua), rest_(luaL_checkstring(lua, 1)) {}
+  // As in Redis, size() passes over letters and digits that are not options.
+  enum class Unknown { kRefuse, kSkip };
+  explicit Format(lua_State* lua, Unknown unknown = Unknown::kRefuse)
+      : lua_(lua), unknown_(unknown), rest_(luaL_checkstring(lua, 1)) {}
 
   // Returns false at the end.
   bool Next(Field& field) {
@@ -35,9 +40,11 @@ class Format {
         if (!std::has_single_bit(alignment_)) {
           luaL_error(lua_, "alignment %d is not a power of 2", static_cast<int>(alignment_));
         }
-      } else if (option != ' ') {
-        field = FieldFor(option);
+      } else if (const std::optional<Field> known = FieldFor(option)) {
+        field = *known;
         return true;
+      } else if (option != ' ' && (unknown_ == Unknown::kRefuse || !absl::ascii_isalnum(option))) {
+        luaL_argerror(lua_, 1, lua_pushfstring(lua_, "invalid format option '%c'", option));
       }
     }
     return false;
@@ -64,19 +71,19 @@ class Format {
     return number;
   }
 
-  Field FieldFor(char option) {
+  std::optional<Field> FieldFor(char option) {
     const Field::Kind integer = option >= 'a' ? Field::kSigned : Field::kUnsigned;
     switch (option) {
       case 'b':
       case 'B':
-        return {integer, 1};
+        return Field{integer, 1};
       case 'h':
       case 'H':
-        return {integer, 2};
+        return Field{integer, 2};
       case 'l':
       case 'L':
       case 'T':
-        return {integer, 8};
+        return Field{integer, 8};
       case 'i':
       case 'I': {
         const size_t size = TakeNumber(4);
@@ -84,25 +91,25 @@ class Format {
           luaL_error(lua_, "integral size %d is larger than limit of %d", static_cast<int>(size),
                      kMaxIntegerBytes);
         }
-        return {integer, size};
+        return Field{integer, size};
       }
       case 'f':
-        return {Field::kFloat, sizeof(float)};
+        return Field{Field::kFloat, sizeof(float)};
       case 'd':
-        return {Field::kFloat, sizeof(double)};
+        return Field{Field::kFloat, sizeof(double)};
       case 'c':
-        return {Field::kChars, TakeNumber(1)};
+        return Field{Field::kChars, TakeNumber(1)};
       case 's':
-        return {Field::kString, 0};
+        return Field{Field::kString, 0};
       case 'x':
-        return {Field::kPadding, 1};
+        return Field{Field::kPadding, 1};
       default:
-        luaL_argerror(lua_, 1, lua_pushfstring(lua_, "invalid format option '%c'", option));
-        return {};
+        return std::nullopt;
     }
   }
 
   lua_State* const lua_;
+  const Unknown unknown_;
   std::string_view rest_;
   bool big_endian_ = std::endian::native == std::endian::big;
   size_t alignment_ = 1;
@@ -205,7 +212,7 @@ int Unpack(lua_State* lua) {
 }
 
 int Size(lua_State* lua) {
-  Format format(lua);
+  Format format(lua, Format::Unknown::kSkip);
   size_t size = 0;
   for (Field field; format.Next(field);) {
     luaL_argcheck(lua, field.kind != Field::kString, 1, "option 's' has no fixed size");
