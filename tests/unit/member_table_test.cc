@@ -253,6 +253,23 @@ TEST_F(MemberTableTest, StoredResultThatSpillsReplacesItsOwnSource) {
   EXPECT_EQ(Must(db->SCard("s")), 3001);
 }
 
+// RocksDB opens only its first 16 tables at the start. A read that it confines to the cache reports
+// an empty value for any key in the others, and a set's rows are empty values.
+TEST_F(MemberTableTest, ReadThatMayNotWaitInventsNoMemberAfterReopening) {
+  for (int round = 0; round < 3; ++round) {
+    const std::vector<std::string> names = Numbered(round * 600, (round + 1) * 600);
+    ASSERT_OK(db->SAdd("s", Views(names)));
+    ASSERT_OK(db->RPush("l", Views(names)));
+    FillHash(names, 1h);
+    ASSERT_OK(store().Flush());
+  }
+  Reopen();
+  ASSERT_EQ(Must(db->SCard("s")), 1800);
+  const Context hurried{.instance = db->state().instance.get(), .may_wait = false};
+  const absl::StatusOr<bool> found = Sets(hurried).SIsMember("s", "absent");
+  EXPECT_TRUE(found.ok() ? !*found : IsWouldBlock(found.status()));
+}
+
 TEST_F(MemberTableTest, VerifyNoticesAMissingRow) {
   ASSERT_OK(db->SAdd("s", Views(Numbered(0, 200))));
   Inspect<SetValue>("s", [](const SetValue& set) {
