@@ -2,6 +2,7 @@
 
 #include "api/execute.h"
 #include "api/state.h"
+#include "events/hub.h"
 #include "types/errors.h"
 #include "types/run.h"
 
@@ -40,7 +41,7 @@ absl::StatusOr<std::unique_ptr<Db>> Db::Open(const std::filesystem::path& dir, O
 
 Db::Db(std::unique_ptr<State> state) : Commands(state->context), state_(std::move(state)) {}
 
-Db::~Db() = default;
+Db::~Db() { state_->instance->events().waiters().Dismiss(&state_->context); }
 
 absl::StatusOr<std::unique_ptr<Db>> Db::Select(int db) {
   if (db < 0 || db >= kDatabases) return errors::DbIndexOutOfRange();

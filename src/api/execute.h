@@ -7,6 +7,6 @@
 namespace scoria {
 
 // Db::Execute() in any context.
-absl::StatusOr<Value> ExecuteIn(Context context, Names command);
+absl::StatusOr<Value> ExecuteIn(const Context& context, Names command);
 
 }  // namespace scoria

@@ -12,6 +12,19 @@ namespace scoria::commands {
 class Session;
 using resp::Reply;
 
+// What a blocking command waits for; see Call::Block().
+struct Wait {
+  // Some of the command's own keys. It runs again when one changes and holds a value of `type`.
+  Names keys;
+  KeyType type;
+  // Zero waits for ever.
+  std::chrono::milliseconds timeout;
+  // It also runs again when a key is deleted or gets another type, as XREADGROUP does.
+  bool notices_loss = false;
+  // The whole command to run from now on, if that is not the original: XREAD resolves `$` here.
+  std::vector<std::string> words = {};
+};
+
 // What a handler works with. It parses, calls a typed method, and replies.
 //
 // If it returns an error, its writes and whatever it has replied are taken back, and the error is
@@ -25,6 +38,17 @@ struct Call {
   Names words;
   Args args;
   Reply& reply;
+  std::optional<Wait> wait = {};
+
+  // Ends the handler of a kBlocking command that found nothing, and has written no reply. The
+  // handler is run again, on writers' threads and without the use of `session`, until it replies or
+  // fails instead. Only its first run keeps its writes if it blocks. When time is up, and at once
+  // inside MULTI or a script, the reply is a null array.
+  absl::Status Block(Wait until) {
+    wait = std::move(until);
+    reply.NullArray();
+    return absl::OkStatus();
+  }
 
   // The typed methods of a family, such as Strings.
   template <class Family>

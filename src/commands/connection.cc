@@ -1,11 +1,16 @@
 #include "commands/call.h"
 #include "commands/options.h"
+#include "commands/session.h"
 
 namespace scoria::commands {
 namespace {
 
 absl::Status Ping(Call& call) {
   if (call.args.left() > 1) return errors::WrongArity();
+  if (call.session.InSubscribedMode(call.reply)) {
+    call.reply.BulkArray(Names{"pong", call.args.Peek()});
+    return absl::OkStatus();
+  }
   call.args.done() ? call.reply.Raw("+PONG\r\n") : call.reply.Bulk(call.args.Bytes());
   return absl::OkStatus();
 }

@@ -9,6 +9,8 @@ CommandGroup ConnectionCommands();
 
 CommandGroup TransactionCommands();
 
+CommandGroup PubSubCommands();
+
 CommandGroup KeyCommands();
 
 CommandGroup ExpiryCommands();
@@ -47,6 +49,8 @@ inline std::vector<CommandGroup> BuiltinGroups() {
       ConnectionCommands(),
 
       TransactionCommands(),
+
+      PubSubCommands(),
 
       KeyCommands(),
 

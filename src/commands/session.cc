@@ -1,11 +1,11 @@
 #include "commands/session.h"
 
 #include "absl/cleanup/cleanup.h"
-#include "commands/call.h"
+#include "commands/blocked_call.h"
 #include "events/hub.h"
 #include "events/script_control.h"
 #include "types/instance.h"
-#include "types/run.h"
+#include "types/waiting.h"
 #include "util/text.h"
 
 namespace scoria::commands {
@@ -24,28 +24,18 @@ absl::Status Named(absl::Status status, std::string_view name) {
   return status;
 }
 
-// One edit spans the handler, so a command is atomic however many typed calls it makes.
-absl::Status RunInEdit(Call& call) {
-  const CommandSpec& spec = call.spec;
-  KeyList keys;
-  const bool everything = spec.keys.Collect(call.words, keys) || spec.Has(kEverything);
-  const store::Scope scope{.keys = keys, .writes = spec.Has(kWrite), .everything = everything};
-  return scoria::Run(call.context, scope, [&](Edit& edit) {
-    const absl::Cleanup leave = [&, outer = std::exchange(call.context.edit, &edit)] {
-      call.context.edit = outer;
-    };
-    return spec.run(call);
-  });
+absl::Status RunJoined(Call& call, Edit& edit) {
+  const absl::Cleanup leave = [&, outer = std::exchange(call.context.edit, &edit)] {
+    call.context.edit = outer;
+  };
+  return call.spec.run(call);
 }
 
-absl::Status RunHandler(Call& call) {
-  if (call.spec.Has(kWaits) && !call.context.may_wait) return WouldBlock();
-  if (call.spec.Has(kRead | kWrite)) return RunInEdit(call);
-  try {
-    return call.spec.run(call);
-  } catch (const Fault& fault) {
-    return fault.status();
-  }
+absl::Status CheckSubscribedMode(std::string_view name) {
+  if (name.ends_with("subscribe") || name == "ping" || name == "quit" || name == "reset") return {};
+  return errors::Invalid(Cat("Can't execute '", name,
+                             "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are "
+                             "allowed in this context"));
 }
 
 }  // namespace
@@ -54,7 +44,10 @@ Session::Session(Instance& instance, const CommandTable& table, Host* host)
     : table_(table),
       host_(host),
       context_{.instance = &instance},
-      watch_(instance.events().watches()) {}
+      watch_(instance.events().watches()),
+      subscriber_(instance.events().broker(), *mailbox_) {}
+
+Session::~Session() = default;
 
 bool Session::Execute(Names words, Reply& reply, bool may_wait) {
   context_.may_wait = may_wait;
@@ -63,6 +56,7 @@ bool Session::Execute(Names words, Reply& reply, bool may_wait) {
       command.ok() ? CheckArity(*(*command)->spec, words.size()) : command.status();
   if (status.ok() && host_ != nullptr) status = host_->Admit(**command, words);
   if (status.ok()) status = context_.instance->script_control().Admit((*command)->spec->name);
+  if (status.ok() && InSubscribedMode(reply)) status = CheckSubscribedMode((*command)->spec->name);
 
   if (!status.ok()) {
     if (!IsWouldBlock(status)) status = Refuse(command.value_or(nullptr), std::move(status));
@@ -104,6 +98,77 @@ absl::Status Session::RunAdmitted(const Command& command, Names words, Context& 
   }
   if (host_ != nullptr) host_->Ran(command, words, status);
   return status;
+}
+
+absl::Status Session::RunHandler(Call& call) {
+  if (call.spec.Has(kWaits) && !call.context.may_wait) return WouldBlock();
+  try {
+    return call.spec.Has(kRead | kWrite) ? RunInEdit(call) : call.spec.run(call);
+  } catch (const Fault& fault) {
+    return fault.status();
+  }
+}
+
+// One edit spans the handler, so a command is atomic however many typed calls it makes.
+absl::Status Session::RunInEdit(Call& call) {
+  const CommandSpec& spec = call.spec;
+  KeyList keys;
+  const bool everything = spec.keys.Collect(call.words, keys) || spec.Has(kEverything);
+  const store::Scope scope{.keys = keys, .writes = spec.Has(kWrite), .everything = everything};
+  if (spec.Has(kBlocking) && call.context.edit == nullptr && call.context.snapshot == nullptr) {
+    return RunBlocking(call, scope);
+  }
+  return scoria::Run(call.context, scope, [&](Edit& edit) { return RunJoined(call, edit); });
+}
+
+absl::Status Session::RunBlocking(Call& call, const store::Scope& scope) {
+  const Reply::Mark start = call.reply.mark();
+  std::unique_ptr<BlockedCall> blocked;
+  absl::Status status = RunInTurn(call.context, scope, [&](Edit& edit) {
+    SCORIA_RETURN_IF_ERROR(RunJoined(call, edit));
+    if (call.wait) blocked = std::make_unique<BlockedCall>(call, edit, mailbox_);
+    return absl::OkStatus();
+  });
+  if (blocked == nullptr) return status;
+  // A writer may have served it already, and then that outcome counts.
+  if (!status.ok() && blocked->waiter()->Cancel()) return status;
+  call.reply.Truncate(start);
+  blocked->waiter()->Settle();
+  if (deferred()) {
+    blocked_ = std::move(blocked);
+    return absl::OkStatus();
+  }
+  SCORIA_RETURN_IF_ERROR(blocked->waiter()->Sleep(blocked->give_up(), owner_).status());
+  return blocked->Answer(call.reply);
+}
+
+events::GiveUpTime Session::give_up() const { return blocked_->give_up(); }
+
+bool Session::Resume(Reply& reply) {
+  if (!blocked_->waiter()->ended()) return false;
+  const std::unique_ptr<BlockedCall> blocked = std::move(blocked_);
+  *context_.unlogged = std::max(*context_.unlogged, blocked->waiter()->outcome().ticket);
+  if (const absl::Status status = blocked->Answer(reply); !status.ok()) reply.Error(status);
+  return true;
+}
+
+uint64_t Session::WriteMail(Reply& reply, bool subscribed) {
+  std::vector<events::Mailbox::Letter> letters;
+  mailbox_->Take(letters);
+  store::Ticket last = 0;
+  for (const auto& [message, ticket] : letters) {
+    if (message->is_push && !reply.resp3() && !subscribed) continue;
+    reply.Raw(reply.resp3() ? message->resp3_head : message->resp2_head);
+    reply.Raw(message->body);
+    last = std::max(last, ticket);
+  }
+  return last;
+}
+
+void Session::Reset() {
+  blocked_.reset();
+  EndTransaction();
+  subscriber_.Clear();
 }
 
 absl::Status Session::Enqueue(const Command& command, Names words) {

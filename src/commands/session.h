@@ -6,12 +6,19 @@
 #include <vector>
 
 #include "commands/table.h"
+#include "events/broker.h"
+#include "events/waiters.h"
 #include "events/watches.h"
 #include "resp/reply.h"
 #include "types/context.h"
 
+namespace scoria::store {
+struct Scope;
+}
+
 namespace scoria::commands {
 
+class BlockedCall;
 using Command = CommandTable::Command;
 
 // What a server adds to a session: access control and statistics.
@@ -42,13 +49,39 @@ class Session {
 
   // `host` may be null.
   Session(Instance& instance, const CommandTable& table, Host* host = nullptr);
+  ~Session();
 
   // Runs or queues a command, and writes exactly one reply. Returns false, having done nothing, if
   // `may_wait` is false and the command has to be run again on a thread that may block.
+  // If the session is blocked() afterwards, the reply comes from Resume() instead.
   bool Execute(Names words, resp::Reply& reply, bool may_wait = true);
   // From now on Execute() does not wait for the log. It raises `*ticket` instead, and the reply may
   // not be shown before Store::Await() has succeeded for that.
   void DeferLogging(uint64_t* ticket) { context_.unlogged = ticket; }
+  // If not, a blocking command makes its thread sleep, on behalf of `owner`: see
+  // Waiters::Dismiss().
+  bool deferred() const { return context_.unlogged != nullptr; }
+  void set_owner(const void* owner) { owner_ = owner; }
+
+  // While it is blocked a session takes no command. Whoever drives it cancels the mailbox's waiter
+  // at give_up(), and calls Resume() when the mailbox wakes it.
+  bool blocked() const { return blocked_ != nullptr; }
+  events::GiveUpTime give_up() const;
+  // If the wait has ended, writes the blocked command's reply and returns true.
+  bool Resume(resp::Reply& reply);
+
+  // How other threads send this client messages, unblock it or close its connection.
+  const std::shared_ptr<events::Mailbox>& mailbox() const { return mailbox_; }
+  // Empties the mailbox into `reply`, and returns the ticket that those bytes must wait for.
+  uint64_t WriteMail(resp::Reply& reply, bool subscribed);
+  events::Subscriber& subscriber() { return subscriber_; }
+  const events::Subscriber& subscriber() const { return subscriber_; }
+  // A RESP2 client with subscriptions may send only a few commands.
+  bool InSubscribedMode(const resp::Reply& reply) const {
+    return subscriber_.active() && !reply.resp3();
+  }
+  // For RESET and disconnection: ends the transaction, the wait and all that it listens to.
+  void Reset();
 
   // Runs a command whose arity is right: in `context`'s edit if it has one, as inside EXEC or a
   // script. On failure it has written nothing, to the data or to `reply`.
@@ -65,6 +98,9 @@ class Session {
  private:
   absl::Status Enqueue(const Command& command, Names words);
   absl::Status Refuse(const Command* command, absl::Status cause);
+  absl::Status RunHandler(Call& call);
+  absl::Status RunInEdit(Call& call);
+  absl::Status RunBlocking(Call& call, const store::Scope& scope);
   absl::Status RunAdmitted(const Command& command, Names words, Context& context,
                            resp::Reply& reply);
 
@@ -73,6 +109,10 @@ class Session {
   Context context_;
   std::optional<Queue> queue_;
   events::Watch watch_;
+  const std::shared_ptr<events::Mailbox> mailbox_ = std::make_shared<events::Mailbox>();
+  events::Subscriber subscriber_;
+  const void* owner_ = this;
+  std::unique_ptr<BlockedCall> blocked_;
 };
 
 }  // namespace scoria::commands

@@ -4,8 +4,9 @@ namespace scoria::events {
 
 void Hub::Published(absl::Span<const store::Change> changes, store::Ticket /*ticket*/) {
   watches_.Trip(changes);
+  waiters_.Alert(changes);
 }
 
-void Hub::Unlocked(absl::Span<const store::Change> /*changes*/) {}
+void Hub::Unlocked(absl::Span<const store::Change> changes) { waiters_.Serve(changes); }
 
 }  // namespace scoria::events

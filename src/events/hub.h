@@ -1,5 +1,7 @@
 #pragma once
 
+#include "events/broker.h"
+#include "events/waiters.h"
 #include "events/watches.h"
 
 namespace scoria::events {
@@ -8,12 +10,16 @@ namespace scoria::events {
 class Hub final : public store::Observer {
  public:
   Watches& watches() { return watches_; }
+  Waiters& waiters() { return waiters_; }
+  Broker& broker() { return broker_; }
 
   void Published(absl::Span<const store::Change> changes, store::Ticket ticket) override;
   void Unlocked(absl::Span<const store::Change> changes) override;
 
  private:
   Watches watches_{*this};
+  Waiters waiters_{*this};
+  Broker broker_;
 };
 
 }  // namespace scoria::events

@@ -1,5 +1,6 @@
 #include "server/connection.h"
 
+#include "events/hub.h"
 #include "server/event_loop.h"
 #include "util/text.h"
 
@@ -14,6 +15,8 @@ constexpr uint64_t kPauseOutputBytes = uint64_t{256} << 10;
 // pipeline. Their replies go to the spool, up to a limit, after which they are no longer read from.
 constexpr size_t kMaxPausedInputBytes = size_t{1} << 20;
 constexpr uint64_t kMaxOutputBytes = uint64_t{4} << 30;
+// A blocked client is always read from, or its leaving would go unseen. Past this it is dropped.
+constexpr size_t kMaxBlockedInputBytes = size_t{64} << 20;
 
 // A web page can make a browser send an HTTP request to this port, with commands in its body.
 bool LooksLikeHttp(std::string_view name) {
@@ -33,9 +36,26 @@ Connection::Connection(Shared& shared, EventLoop& loop, std::unique_ptr<Transpor
   client_.session().DeferLogging(&unlogged_);
 }
 
+void Connection::Start() {
+  client_.session().mailbox()->Open([&loop = loop_, self = weak_from_this()] { loop.Wake(self); });
+  Read();
+}
+
+void Connection::OnWake() { client_.session().mailbox()->hung_up() ? Close() : Advance(); }
+
+void Connection::Release() {
+  client_.session().Reset();
+  if (unserved_.empty()) return;
+  shared_.offload([&waiters = shared_.instance->events().waiters(),
+                   keys = std::exchange(unserved_, {})] { waiters.Serve(keys); });
+}
+
 void Connection::Close() {
   if (closed_.exchange(true)) return;
   transport_->Close();
+  client_.session().mailbox()->HangUp();
+  give_up_timer_.reset();
+  if (!offloaded_) Release();
   loop_.Remove(shared_from_this());
 }
 
@@ -58,22 +78,56 @@ void Connection::Advance() {
     parser_.Append({read_buffer_.data(), size});
     if (size == read_buffer_.size() && size < kMaxReadBytes) read_buffer_.resize(4 * size);
   }
-  bool blocked = false;
+  bool needs_worker = false;
   bool paused = false;
   do {
-    blocked = !RunCommands(/*may_wait=*/false);
+    {
+      const events::Waiters::Hurry hurry(unserved_);
+      needs_worker = !RunCommands(/*may_wait=*/false) || !unserved_.empty();
+    }
     paused = ShouldPause();
     Send();
-  } while (paused && !blocked && !closed_ && !ShouldPause());
+  } while (paused && !needs_worker && !closed_ && !ShouldPause());
   if (closed_) return;
 
-  const bool full = paused && parser_.buffered() > kMaxPausedInputBytes;
+  MindBlocked();
+  const bool full =
+      paused && !client_.session().blocked() && parser_.buffered() > kMaxPausedInputBytes;
   if (!reading_ && !input_ended_ && !full && !client_.quitting()) Read();
-  if (blocked) {
+  if (needs_worker) {
     Offload();
   } else if ((input_ended_ || client_.quitting()) && !sending_now_) {
     Close();
   }
+}
+
+void Connection::MindBlocked() {
+  commands::Session& session = client_.session();
+  if (timed_wait_ && timed_wait_->ended()) {
+    timed_wait_.reset();
+    give_up_timer_.reset();
+  }
+  if (!session.blocked()) return;
+  if (input_ended_ || parser_.buffered() > kMaxBlockedInputBytes) {
+    session.Reset();
+    client_.Quit();
+  } else if (!give_up_timer_ && session.give_up()) {
+    timed_wait_ = session.mailbox()->waiter();
+    give_up_timer_ = loop_.At(*session.give_up(), [waiter = timed_wait_] { waiter->Cancel(); });
+  }
+}
+
+bool Connection::CatchUp() {
+  commands::Session& session = client_.session();
+  resp::Reply& reply = filling_.reply();
+  if (session.blocked()) {
+    const resp::Reply::Mark start = reply.mark();
+    if (session.Resume(reply)) filling_.Hold(start, std::exchange(unlogged_, 0));
+  }
+  if (!session.mailbox()->empty()) {
+    filling_.HoldMail(session.WriteMail(reply, session.subscriber().active()));
+  }
+  return !session.blocked();
 }
 
 bool Connection::ShouldPause() {
@@ -85,7 +139,8 @@ bool Connection::RunCommands(bool may_wait) {
   resp::Reply& reply = filling_.reply();
   bool taking_over = may_wait;
   try {
-    while (!client_.quitting() && !closed_ && !ShouldPause() && parser_.Next()) {
+    while (!client_.quitting() && !closed_ && unserved_.empty() && !ShouldPause() && CatchUp() &&
+           parser_.Next()) {
       if (LooksLikeHttp(parser_.words()[0])) {
         client_.Quit();
         break;
@@ -115,11 +170,12 @@ bool Connection::RunCommands(bool may_wait) {
 void Connection::Offload() {
   offloaded_ = true;
   shared_.offload([self = shared_from_this()]() mutable {
+    self->shared_.instance->events().waiters().Serve(std::exchange(self->unserved_, {}));
     self->RunCommands(/*may_wait=*/true);
     EventLoop& loop = self->loop_;
     loop.Post([self = std::move(self)] {
       self->offloaded_ = false;
-      self->Advance();
+      self->closed_ ? self->Release() : self->Advance();
     });
   });
 }

@@ -13,14 +13,16 @@ namespace scoria::server {
 class EventLoop;
 
 // Moves one client's bytes: reads commands, runs them in order, and sends each reply once all that
-// it saw is logged. Commands run on the event loop until one would block; a worker then takes over
+// it saw is logged. Commands run on the event loop until one would wait; a worker then takes over
 // the pipeline, and the loop leaves the parser, the client and `filling_` alone until it is back.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(Shared& shared, EventLoop& loop, std::unique_ptr<Transport> transport);
 
   // All on the event loop.
-  void Start() { Read(); }
+  void Start();
+  // The mailbox has news: a message, the end of a wait, or a hang-up.
+  void OnWake();
   void OnLogged();
   void Close();
 
@@ -29,8 +31,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void OnRead(size_t size);
   // Does whatever can be done now.
   void Advance();
-  // Runs buffered commands. Returns false if it stopped at one that would block.
+  // Runs buffered commands. Returns false if it stopped at one that needs a worker.
   bool RunCommands(bool may_wait);
+  // Writes the messages that have come, and the reply of a wait that has ended. Returns false while
+  // the client is blocked.
+  bool CatchUp();
+  // Keeps the time for a blocked client, and drops one that has left or sends too much.
+  void MindBlocked();
+  // Once it is closed and no worker has it.
+  void Release();
   bool ShouldPause();
   void Offload();
   void Send();
@@ -47,6 +56,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   store::Ticket unlogged_ = 0;
   Outbox filling_;
   Outbox sending_;
+  // Keys that this client wrote, whose waiters a worker has to serve before its next command.
+  events::Waiters::Keys unserved_;
+  std::shared_ptr<events::Waiter> timed_wait_;
+  std::shared_ptr<void> give_up_timer_;
 
   bool reading_ = false;
   bool input_ended_ = false;

@@ -3,6 +3,7 @@
 #include <asio/executor_work_guard.hpp>
 #include <asio/io_context.hpp>
 #include <asio/post.hpp>
+#include <asio/steady_timer.hpp>
 #include <asio/thread_pool.hpp>
 #include <thread>
 
@@ -34,6 +35,32 @@ EventLoop::~EventLoop() {
 asio::io_context& EventLoop::io() const { return threads_->io; }
 
 void EventLoop::Post(std::function<void()> task) { asio::post(threads_->io, std::move(task)); }
+
+void EventLoop::Wake(std::weak_ptr<Connection> connection) {
+  const std::lock_guard lock(woken_mutex_);
+  if (woken_.empty()) Post([this] { WakeTurn(); });
+  woken_.push_back(std::move(connection));
+}
+
+void EventLoop::WakeTurn() {
+  std::vector<std::weak_ptr<Connection>> woken;
+  {
+    const std::lock_guard lock(woken_mutex_);
+    woken.swap(woken_);
+  }
+  for (const auto& weak : woken) {
+    if (const std::shared_ptr<Connection> connection = weak.lock()) connection->OnWake();
+  }
+}
+
+std::shared_ptr<void> EventLoop::At(std::chrono::steady_clock::time_point time,
+                                    std::function<void()> task) {
+  auto timer = std::make_shared<asio::steady_timer>(threads_->io, time);
+  timer->async_wait([task = std::move(task)](const std::error_code& cancelled) {
+    if (!cancelled) task();
+  });
+  return timer;
+}
 
 void EventLoop::Stop() {
   if (!threads_->loop.joinable()) return;

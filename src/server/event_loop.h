@@ -1,7 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
@@ -25,6 +27,8 @@ class EventLoop {
   asio::io_context& io() const;
   // From any thread.
   void Post(std::function<void()> task);
+  // From any thread. Calls Connection::OnWake(); all that are woken in one turn share one task.
+  void Wake(std::weak_ptr<Connection> connection);
   // Closes the connections, and returns when the thread has ended.
   void Stop();
 
@@ -34,6 +38,8 @@ class EventLoop {
   // Calls Connection::OnLogged() once `ticket` has been logged, or has failed to be. All the
   // connections of one turn of the loop share one write.
   void AwaitLog(std::shared_ptr<Connection> connection, store::Ticket ticket);
+  // Runs `task` at `time`. Dropping the result cancels it, unless it is already due.
+  std::shared_ptr<void> At(std::chrono::steady_clock::time_point time, std::function<void()> task);
 
  private:
   struct Threads;
@@ -41,9 +47,12 @@ class EventLoop {
   using Connections = std::vector<std::shared_ptr<Connection>>;
 
   void EndTurn();
+  void WakeTurn();
   static void Release(const Connections& connections);
 
   Shared& shared_;
+  std::mutex woken_mutex_;
+  std::vector<std::weak_ptr<Connection>> woken_;
   std::unique_ptr<Threads> threads_;
   absl::flat_hash_set<std::shared_ptr<Connection>> connections_;
   Connections sendable_;

@@ -18,6 +18,12 @@ void Outbox::Hold(resp::Reply::Mark start, store::Ticket ticket) {
   }
 }
 
+void Outbox::HoldMail(store::Ticket ticket) {
+  if (store_.IsLogged(ticket)) return;
+  Hold(reply_.mark(), ticket);
+  if (!held_.empty() && held_.back().ticket == ticket) held_.back().end = 0;
+}
+
 bool Outbox::Settle() {
   bool sendable = true;
   // From the back, because an error is not the size of the reply that it replaces.
