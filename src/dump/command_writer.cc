@@ -55,6 +55,7 @@ class Writer final : public FileWriter {
   void AddEntry(StreamId id, Names words) override {
     AddStandIns(id);
     awaited_.erase(id);
+    if (!first_entry_) first_entry_ = id;
     Write({"XADD", key_.name, id.ToString()}, words);
   }
 
@@ -90,12 +91,13 @@ class Writer final : public FileWriter {
   void EndStream() {
     AddStandIns(std::nullopt);
     for (const Group& group : state_.groups) WriteGroup(group);
-    // One above the greatest deleted ID had been trimmed, and XDEL would raise that ID.
+    // Those before the first entry are trimmed, which leaves the greatest deleted ID alone.
     for (const StreamId id : stand_ins_) {
-      if (id <= state_.max_deleted) Write({"XDEL", key_.name, id.ToString()});
+      if (first_entry_ && id > *first_entry_) Write({"XDEL", key_.name, id.ToString()});
     }
     if (!stand_ins_.empty()) Write({"XTRIM", key_.name, "MAXLEN", Cat(key_.size)});
     stand_ins_.clear();
+    first_entry_.reset();
     Write({"XSETID", key_.name, state_.last_id.ToString(), "ENTRIESADDED",
            Cat(state_.entries_added), "MAXDELETEDID", state_.max_deleted.ToString()});
     for (const Group& group : state_.groups) {
@@ -147,6 +149,7 @@ class Writer final : public FileWriter {
   StreamState state_;
   std::set<StreamId> awaited_;  // pending, and not yet added
   std::vector<StreamId> stand_ins_;
+  std::optional<StreamId> first_entry_;
 };
 
 }  // namespace
