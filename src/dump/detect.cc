@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "dump/native_format.h"
 #include "dump/rdb_reader.h"
 #include "util/text.h"
@@ -34,16 +35,21 @@ Content Detect(Input& input) {
     return rdb::IsAofPreamble(start) ? Content::kAofPreamble : Content::kRdb;
   }
   const std::string_view text = ToStd(absl::StripLeadingAsciiWhitespace(ToAbsl(start)));
-  if (text.starts_with('{')) return Content::kJsonLines;
   for (const auto& [magic, advice] : kNeedsConverting) {
     if (text.starts_with(magic)) Reject(Cat("the file is ", advice));
   }
   const std::string_view first_word = text.substr(0, text.find_first_of(" \t\r\n"));
-  if (!text.starts_with('#') && !std::ranges::all_of(first_word, absl::ascii_isgraph)) {
+  const bool is_json = text.starts_with('{');
+  if (!is_json && !text.starts_with('#') && !std::ranges::all_of(first_word, absl::ascii_isgraph)) {
     Reject(Cat("the file is no RDB, AOF, scoria dump, JSON Lines or commands: it starts with ",
                Quoted(start.substr(0, 12))));
   }
-  return Content::kCommands;
+  // Commands on such lines would be read as the arguments of the first.
+  const std::string_view first_line = text.substr(0, text.find('\n'));
+  if (absl::StrContains(absl::StripTrailingAsciiWhitespace(ToAbsl(first_line)), "\r")) {
+    Reject("lines end in a carriage return alone: pipe the file through tr '\\r' '\\n'");
+  }
+  return is_json ? Content::kJsonLines : Content::kCommands;
 }
 
 }  // namespace scoria::dump

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "absl/container/flat_hash_map.h"
@@ -69,23 +70,28 @@ std::string ToBytes(const Json& value) {
   return bytes;
 }
 
-uint64_t ToCount(const Json& value) {
-  if (!value.is_number_unsigned()) Expected("a whole number", value);
-  return value.get<uint64_t>();
+// Also takes a number such as 3.0, which is how some tools write a column that has nulls.
+int64_t ToInteger(const Json& value, std::string_view what, int64_t least) {
+  constexpr double kExactBelow = 0x1p53;
+  const double number = value.is_number() ? value.get<double>() : NAN;
+  const bool whole = value.is_number_unsigned()
+                         ? value.get<uint64_t>() <= INT64_MAX
+                         : value.is_number_integer() ||
+                               (number == std::trunc(number) && std::abs(number) < kExactBelow);
+  if (!whole || value.get<int64_t>() < least) Expected(what, value);
+  return value.get<int64_t>();
 }
 
+uint64_t ToCount(const Json& value) { return ToInteger(value, "a whole number", 0); }
+
 int64_t ToTime(const Json& value) {
-  if (!value.is_number_integer() || (value.is_number_unsigned() && ToCount(value) > INT64_MAX)) {
-    Expected("Unix time in milliseconds", value);
-  }
-  return value.get<int64_t>();
+  return ToInteger(value, "Unix time in milliseconds", INT64_MIN);
 }
 
 // Zero and less are refused, since they more likely mean "none" than "long ago".
 int64_t ToDeadline(const Json& value) {
   if (value.is_null()) return 0;
-  if (ToTime(value) <= 0) Expected("Unix time in milliseconds, or null for no deadline", value);
-  return ToTime(value);
+  return ToInteger(value, "Unix time in milliseconds, or null for no deadline", 1);
 }
 
 double ToScore(const Json& value) {

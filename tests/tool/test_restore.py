@@ -30,7 +30,7 @@ class Target(RestoreTest):
         self.assertIn("--merge", self.restore(b"SET c 1", status=1))
         self.restore(b"RPUSH b 2", "--merge")
         self.assertEqual(self.values(), {"a": "1", "b": ["1", "2"]})
-        self.restore(b'{"key": "b", "type": "set", "value": [3]}', "--merge")
+        self.restore(b'{"db": 0.0, "key": "b", "type": "set", "value": [3]}', "--merge")
         self.assertEqual(self.values(), {"a": "1", "b": ["3"]})
         self.restore(b"SET c 1", "--replace")
         self.assertEqual(self.values(), {"c": "1"})

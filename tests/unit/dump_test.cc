@@ -224,6 +224,8 @@ TEST_F(DumpTest, BadTextNamesItsLineAndCause) {
       {"SET a 1\nSET b \"open\n", "line 2, at byte offset 8: a quote"},
       {"*2\r\n$3\r\nDEL\r\n$1\r\nab\r\n", "not as long as its header says"},
       {"*2\r\n$3\r\nDEL\r\n$99999999999\r\n", "over the limit"},
+      {"RPUSH a 1\rRPUSH a 2\r", "carriage return"},
+      {R"({"db":1.5,"key":"a","type":"string","value":"1"})", "a whole number"},
       {"\x1F\x8B\x08", "gzip"},
   };
   for (const auto& [text, cause] : cases) {
