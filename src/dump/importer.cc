@@ -28,7 +28,7 @@ void Omissions::Unsupported(uint64_t db, std::optional<std::string_view> key,
       key ? Cat("the key ", Quoted(*key), " of database ", db, " (", what, ")") : std::string(what);
   if (!options_.skip_unsupported) {
     Raise(absl::FailedPreconditionError(
-        Cat("scoria cannot hold ", thing, "; --skip-unsupported leaves such data out")));
+        Cat("cannot restore ", thing, "; --skip-unsupported leaves such data out")));
   }
   Report(thing);
 }

@@ -84,7 +84,10 @@ void KeyBuilder::Add(const Element& element) {
 void KeyBuilder::AddField(const Element& element) {
   if (element.deadline > HashValue::kMaxDeadline) Reject("a field's deadline is out of range");
   if (HasPassed(entry_.edit(), element.deadline)) return;
-  if (!members_->Put({element.bytes, element.value, element.deadline})) {
+  const Member member{element.bytes, element.value, element.deadline};
+  if (seen_members_.Add(member.name)) {
+    members_->Append(member);
+  } else if (!members_->Put(member)) {
     Reject(Cat("the member ", Quoted(element.bytes.substr(0, 60)), " occurs twice"));
   }
 }

@@ -8,6 +8,7 @@
 #include "types/member_table.h"
 #include "types/sorted_set_builder.h"
 #include "types/stream_value.h"
+#include "util/seen_filter.h"
 
 namespace scoria::dump {
 
@@ -40,6 +41,7 @@ class KeyBuilder {
   std::optional<MemberTable> members_;
   std::optional<SortedSetBuilder> sorted_set_;
   std::optional<StreamValue> stream_;
+  SeenFilter seen_members_;
   StreamState state_;
   absl::InlinedVector<NameValue, 16> fields_;
 };

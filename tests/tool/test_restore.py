@@ -108,7 +108,7 @@ class Commands(RestoreTest):
     def test_a_key_that_is_left_out_stays_out(self):
         log = ["XADD s 1-1 a 1", "XADD s IDMP p i * a 2", "XADD s * a 3", "XGROUP CREATE s g 0"]
         log += ["JSON.SET j $ 1", "JSON.SET j $ 2", "RENAME j k", "SET plain 1"]
-        self.assertIn('cannot hold the key "s"', self.restore(resp(*log), status=1))
+        self.assertIn('cannot restore the key "s"', self.restore(resp(*log), status=1))
         self.assertIn("3 left out", self.restore(resp(*log), "--skip-unsupported"))
         self.assertEqual(self.values(), {"plain": "1"})
 
@@ -166,7 +166,9 @@ class FromRedis(RestoreTest):
             ["SET", "beyond", 1],
         ]
         rdb, _ = saved(commands, "--databases", 32)
-        self.assertRegex(self.restore(rdb, status=1), 'cannot hold the key "(array|vectors|once)"')
+        self.assertRegex(
+            self.restore(rdb, status=1), 'cannot restore the key "(array|vectors|once)"'
+        )
         self.restore(rdb, "--match", "pl*")
         listed = self.restore(rdb, "--replace", "--skip-unsupported")
         for key in ["array", "vectors", "once", "beyond"]:

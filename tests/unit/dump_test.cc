@@ -11,6 +11,7 @@
 #include "dump/rdb_codec.h"
 #include "dump/records.h"
 #include "support/db_fixture.h"
+#include "util/seen_filter.h"
 #include "util/text.h"
 
 namespace scoria::test {
@@ -84,6 +85,15 @@ TEST(DumpCodecs, LibraryPayloadsGoRoundAndAreChecked) {
   EXPECT_THAT(Must(dump::DecodeLibraries(payload)), ElementsAre("one", "two"));
   payload[2] ^= 1;
   EXPECT_FALSE(dump::DecodeLibraries(payload).ok());
+}
+
+TEST(SeenFilter, KnowsMostNamesForNewAndNoRepeat) {
+  constexpr int kNames = 50'000;
+  SeenFilter filter;
+  int fresh = 0;
+  for (int i = 0; i < kNames; ++i) fresh += filter.Add(Cat(i)) ? 1 : 0;
+  EXPECT_GT(fresh, kNames * 0.9);
+  for (int i = 0; i < kNames; ++i) ASSERT_FALSE(filter.Add(Cat(i)));
 }
 
 class DumpTest : public DbTest {
@@ -213,6 +223,8 @@ TEST_F(DumpTest, AChangedPayloadIsRefusedOrMakesAKeyThatGoesRound) {
 TEST_F(DumpTest, BadTextNamesItsLineAndCause) {
   const std::string good = R"({"key":"a","type":"string","value":"1"})"
                            "\n";
+  std::string many;
+  for (int i = 0; i < 2000; ++i) many += Cat(i, ",");
   const std::pair<std::string, std::string> cases[] = {
       {good + R"({"key":"b","type":"string")", "line 2, at byte offset 40: the line ends"},
       {R"({"key":"a","type":"string","value":"1","ttl":5})", "\"ttl\" is unknown"},
@@ -224,6 +236,7 @@ TEST_F(DumpTest, BadTextNamesItsLineAndCause) {
       {"SET a 1\nSET b \"open\n", "line 2, at byte offset 8: a quote"},
       {"*2\r\n$3\r\nDEL\r\n$1\r\nab\r\n", "not as long as its header says"},
       {"*2\r\n$3\r\nDEL\r\n$99999999999\r\n", "over the limit"},
+      {R"({"key":"a","type":"set","value":[)" + many + "7]}", "\"7\" occurs twice"},
       {"RPUSH a 1\rRPUSH a 2\r", "carriage return"},
       {R"({"db":1.5,"key":"a","type":"string","value":"1"})", "a whole number"},
       {"\x1F\x8B\x08", "gzip"},
