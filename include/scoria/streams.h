@@ -254,6 +254,15 @@ class Streams {
                                            const XReadGroupOptions& options = {});
   absl::Status XReadGroupEach(StreamConsumer consumer, StreamSources sources,
                               const XReadGroupOptions& options, StreamSourceVisitor visit);
+  // The two with BLOCK. They wait for entries for up to `timeout`, or for ever if it is nullopt,
+  // and then return empty batches. Readers are served in order of arrival. A read of a consumer's
+  // history, or one in a transaction, never waits. A group's read fails if its key or group goes.
+  absl::StatusOr<StreamBatches> XReadBlocking(StreamSources sources,
+                                              std::optional<std::chrono::milliseconds> timeout,
+                                              uint64_t count = kAllEntries);
+  absl::StatusOr<StreamBatches> XReadGroupBlocking(StreamConsumer consumer, StreamSources sources,
+                                                   std::optional<std::chrono::milliseconds> timeout,
+                                                   const XReadGroupOptions& options = {});
 
   // XGROUP CREATE. AlreadyExists if the group does. This and the next four fail if the key is
   // missing; XGroupCreateWithStream, which is MKSTREAM, creates it.

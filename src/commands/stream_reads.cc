@@ -1,12 +1,18 @@
+#include <algorithm>
+
 #include "commands/stream_handlers.h"
 #include "commands/stream_words.h"
 #include "types/stream_errors.h"
+#include "types/stream_waits.h"
 
 namespace scoria::commands::streams {
 namespace {
 
 using From = StreamSource::From;
 using std::chrono::milliseconds;
+
+// Redis refuses a time-out that overflows when added to the present.
+constexpr milliseconds kLongestBlock = milliseconds::max() - std::chrono::years(100);
 
 // XREAD, or with a consumer XREADGROUP.
 struct ReadRequest {
@@ -37,6 +43,7 @@ void TakeOptions(Args& args, bool grouped, ReadRequest& request) {
     } else if (has_value && args.Flag("BLOCK")) {
       request.block = milliseconds(args.Int64("timeout is not an integer or out of range"));
       if (request.block->count() < 0) args.Fail(errors::Invalid("timeout is negative"));
+      if (*request.block > kLongestBlock) args.Fail(errors::Invalid("timeout is out of range"));
     } else if (GroupOption(args, grouped, "GROUP", 2)) {
       request.consumer = {args.Bytes(), args.Bytes()};
     } else if (GroupOption(args, grouped, "NOACK", 0)) {
@@ -154,6 +161,29 @@ class Sections {
   bool after_history_ = false;
 };
 
+absl::Status Block(Call& call, ReadRequest& request) {
+  const size_t count = request.sources.size();
+  const size_t first_id = call.words.size() - count;
+  Wait wait{.keys = call.words.subspan(first_id - count, count),
+            .type = KeyType::kStream,
+            .timeout = *request.block,
+            .notices_loss = request.consumer.has_value()};
+  const auto is_new = [](const StreamSource& source) { return StartsAt(source, From::kNew); };
+  if (request.options.claim) {
+    SCORIA_RETURN_IF_ERROR(SetClaimAlarms(call.context, request.consumer->group, request.sources,
+                                          *request.options.claim));
+  } else if (!request.consumer && std::ranges::any_of(request.sources, is_new)) {
+    SCORIA_RETURN_IF_ERROR(PinNewSources(call.context, absl::MakeSpan(request.sources)));
+    wait.words = std::vector<std::string>(call.words.begin(), call.words.end());
+    for (size_t at = 0; at < count; ++at) {
+      if (const auto* const id = std::get_if<StreamId>(&request.sources[at].from)) {
+        wait.words[first_id + at] = id->ToString();
+      }
+    }
+  }
+  return call.Block(std::move(wait));
+}
+
 absl::Status ReadSources(Call& call, bool grouped) {
   ReadRequest request;
   SCORIA_RETURN_IF_ERROR(Parse(call, grouped, request));
@@ -167,7 +197,7 @@ absl::Status ReadSources(Call& call, bool grouped) {
       grouped ? streams.XReadGroupEach(*request.consumer, request.sources, request.options, add)
               : streams.XReadEach(request.sources, request.options.count, add));
   if (sections.Finish()) return absl::OkStatus();
-  if (request.block) return errors::Invalid("BLOCK is not supported");
+  if (request.block) return Block(call, request);
   call.reply.NullArray();
   return absl::OkStatus();
 }

@@ -1,5 +1,6 @@
 #include "types/instance.h"
 
+#include "events/alarms.h"
 #include "events/hub.h"
 #include "events/script_control.h"
 #include "types/hash_value.h"
@@ -23,6 +24,8 @@ absl::StatusOr<std::unique_ptr<Instance>> Instance::Open(const std::filesystem::
   hooks.sweep_fields = HashValue::Sweep;
   SCORIA_ASSIGN_OR_RETURN(instance->store_,
                           store::Store::Open(path, std::move(options), std::move(hooks)));
+  instance->alarms_ =
+      std::make_unique<events::Alarms>(instance->store(), instance->events().waiters());
   return instance;
 }
 

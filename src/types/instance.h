@@ -7,6 +7,7 @@
 namespace scoria {
 
 namespace events {
+class Alarms;
 class Hub;
 class ScriptControl;
 }  // namespace events
@@ -26,6 +27,7 @@ class Instance {
 
   store::Store& store() const { return *store_; }
   events::Hub& events() const { return *events_; }
+  events::Alarms& alarms() const { return *alarms_; }
   ScanCursors& scan_cursors() const { return *scan_cursors_; }
   events::ScriptControl& script_control() const { return *script_control_; }
   // Kept for script::Engine::Of(), which fills it.
@@ -39,6 +41,7 @@ class Instance {
   std::unique_ptr<events::ScriptControl> script_control_;
   std::shared_ptr<script::Engine> script_engine_;
   std::unique_ptr<store::Store> store_;
+  std::unique_ptr<events::Alarms> alarms_;  // stops before the store closes
 };
 
 }  // namespace scoria

@@ -131,6 +131,8 @@ absl::StatusOr<uint64_t> Streams::XNack(std::string_view key, std::string_view n
       ++released;
     }
     stream.Save();
+    // For the readers that are blocked with CLAIM.
+    if (released > 0) stream.entry().Notify(EventClass::kSilent, "xnack");
     return released;
   });
 }

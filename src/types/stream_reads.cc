@@ -2,27 +2,17 @@
 
 #include "types/stream_errors.h"
 #include "types/stream_progress.h"
+#include "types/stream_waits.h"
 
 namespace scoria {
 namespace {
 
 using From = StreamSource::From;
-using Keys = absl::InlinedVector<std::string_view, 4>;
-
-Keys KeysOf(StreamSources sources) {
-  Keys keys;
-  for (const StreamSource& source : sources) keys.push_back(source.key);
-  return keys;
-}
 
 // Up to `count` ids above `id`.
 StreamRange After(StreamId id, uint64_t count) {
   const std::optional<StreamId> first = id.Next();
   return first ? StreamRange{.first = *first, .count = count} : StreamRange{.count = 0};
-}
-
-bool StartsAt(const StreamSource& source, From from) {
-  return std::holds_alternative<From>(source.from) && std::get<From>(source.from) == from;
 }
 
 StreamRange RangeOf(const StreamSource& source, const StreamValue& stream, uint64_t count) {

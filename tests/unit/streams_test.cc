@@ -1,8 +1,10 @@
 #include "scoria/streams.h"
 
+#include <future>
 #include <map>
 #include <random>
 
+#include "events/hub.h"
 #include "support/db_fixture.h"
 #include "types/stream_value.h"
 #include "util/text.h"
@@ -187,6 +189,60 @@ TEST_F(StreamsTest, ConsumersRememberWhenTheyLastTriedAndLastSucceeded) {
   const StreamConsumerInfo ann = Must(db->XInfoConsumers("s", "g"))[0];
   EXPECT_EQ(ann.idle, 5ms);
   EXPECT_EQ(ann.inactive, 35ms);
+}
+
+class BlockedStreamsTest : public StreamsTest {
+ protected:
+  void SetUp() override { ASSERT_OK(db->XGroupCreateWithStream("s", "g")); }
+
+  // Returns once `read` is waiting.
+  template <class Read>
+  auto Blocked(Read read) {
+    const events::Waiters& waiters = db->state().instance->events().waiters();
+    const size_t before = waiters.size();
+    auto result = std::async(std::launch::async, read);
+    while (waiters.size() == before && result.wait_for(1ms) != std::future_status::ready) {
+    }
+    return result;
+  }
+  auto BlockedConsumer(std::string_view name, XReadGroupOptions read = {}) {
+    return Blocked([=, this] { return db->XReadGroupBlocking({"g", name}, {{"s"}}, 10s, read); });
+  }
+};
+
+TEST_F(BlockedStreamsTest, EveryReaderAndTheFirstConsumerGetANewEntry) {
+  Add();
+  Deliver("ann");
+  auto reader = Blocked([&] { return db->XReadBlocking({{"other"}, {"s"}}, 10s); });
+  auto ann = BlockedConsumer("ann");
+  auto bob = BlockedConsumer("bob");
+  const StreamId first = Add();
+  const StreamId second = Add();
+  EXPECT_EQ(IdsOf(Must(reader.get())[1]), std::vector{first});
+  EXPECT_EQ(IdsOf(Must(ann.get())[0]), std::vector{first});
+  EXPECT_EQ(IdsOf(Must(bob.get())[0]), std::vector{second});
+  EXPECT_TRUE(Must(db->XReadBlocking({{"s"}}, 1ms))[0].empty());
+}
+
+TEST_F(BlockedStreamsTest, LosingTheGroupOrTheKeyEndsTheWait) {
+  auto ann = BlockedConsumer("ann");
+  Must(db->XGroupDestroy("s", "g"));
+  EXPECT_TRUE(absl::IsNotFound(ann.get().status()));
+  ASSERT_OK(db->XGroupCreate("s", "g"));
+  auto bob = BlockedConsumer("bob");
+  Must(db->Set("s", "text"));
+  EXPECT_TRUE(IsWrongType(bob.get().status()));
+}
+
+TEST_F(BlockedStreamsTest, ClaimWakesWhenAnEntryGrowsIdleOrIsReleased) {
+  const StreamId id = Add();
+  Deliver("ann");
+  auto bob = BlockedConsumer("bob", {.claim = 20ms});
+  Advance(20ms);
+  EXPECT_EQ(IdsOf(Must(bob.get())[0]), std::vector{id});
+  auto cy = BlockedConsumer("cy", {.claim = 1h});
+  Must(db->XNack("s", "g", {id}));
+  EXPECT_EQ(IdsOf(Must(cy.get())[0]), std::vector{id});
 }
 
 }  // namespace
