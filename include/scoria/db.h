@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "scoria/changes.h"
 #include "scoria/commands.h"
 #include "scoria/options.h"
 #include "scoria/value.h"
@@ -43,6 +44,11 @@ class Db : public Commands {
   // Runs any data command by name, and returns what a RESP2 client would get. An error reply is a
   // failed status.
   absl::StatusOr<Value> Execute(Names command);
+
+  // Calls `callback` for each later change to any of the numbered databases, expiry included. It
+  // runs on a thread of its own, after the change is logged and with no locks held, so it may use
+  // the database; it must not throw. The changes of one key come in order.
+  Subscription OnChange(ChangeCallback callback);
 
   // Makes every call that has returned survive power loss, whatever Options::fsync says.
   absl::Status Sync();

@@ -25,6 +25,10 @@ CommandGroup HyperLogLogCommands();
 
 CommandGroup ListCommands();
 
+CommandGroup BlockingListCommands();
+
+CommandGroup BlockingSortedSetCommands();
+
 CommandGroup SortCommands();
 
 CommandGroup HashCommands();
@@ -66,6 +70,10 @@ inline std::vector<CommandGroup> BuiltinGroups() {
 
       ListCommands(),
 
+      BlockingListCommands(),
+
+      BlockingSortedSetCommands(),
+
       SortCommands(),
 
       HashCommands(),
@@ -82,7 +90,8 @@ inline std::vector<CommandGroup> BuiltinGroups() {
 
       DumpCommands(),
 
-      ScriptCommands(),      FunctionCommands(),
+      ScriptCommands(),
+      FunctionCommands(),
   };
 }
 

@@ -24,7 +24,9 @@ absl::Status Named(absl::Status status, std::string_view name) {
   return status;
 }
 
-absl::Status RunJoined(Call& call, Edit& edit) {
+absl::Status RunJoined(Call& call, Edit& edit, Names keys) {
+  events::Tracker& tracker = call.session.tracker();
+  if (tracker.on() && !call.spec.Has(kWrite)) tracker.Reading(keys);
   const absl::Cleanup leave = [&, outer = std::exchange(call.context.edit, &edit)] {
     call.context.edit = outer;
   };
@@ -45,12 +47,16 @@ Session::Session(Instance& instance, const CommandTable& table, Host* host)
       host_(host),
       context_{.instance = &instance},
       watch_(instance.events().watches()),
-      subscriber_(instance.events().broker(), *mailbox_) {}
+      subscriber_(instance.events().broker(), *mailbox_),
+      tracker_(instance.events().tracking(), *mailbox_) {}
 
 Session::~Session() = default;
 
 bool Session::Execute(Names words, Reply& reply, bool may_wait) {
   context_.may_wait = may_wait;
+  const Reply::Mark start = reply.mark();
+  std::optional<events::Tracker::Acting> acting;
+  if (tracker_.on()) acting.emplace(tracker_);
   const absl::StatusOr<const Command*> command = table_.Resolve(words);
   absl::Status status =
       command.ok() ? CheckArity(*(*command)->spec, words.size()) : command.status();
@@ -68,7 +74,19 @@ bool Session::Execute(Names words, Reply& reply, bool may_wait) {
   }
   if (IsWouldBlock(status)) return false;
   if (!status.ok()) reply.Error(status);
+  if (tracker_.excepted() && !queue_ && !EqualsIgnoreCase(words[0], "CLIENT")) {
+    tracker_.set_excepted(false);
+  }
+  if (replies_ != Replies::kOn && !blocked()) {
+    Silence(reply, start, status.ok() && !queue_ && (*command)->spec->name.ends_with("subscribe"));
+  }
   return true;
+}
+
+void Session::Silence(Reply& reply, Reply::Mark start, bool is_push) {
+  if (!is_push) reply.Truncate(start);
+  if (replies_ == Replies::kSkipThis) replies_ = Replies::kOn;
+  if (replies_ == Replies::kSkipThisAndNext) replies_ = Replies::kSkipThis;
 }
 
 absl::Status Session::Run(const Command& command, Names words, Context& context, Reply& reply) {
@@ -118,14 +136,14 @@ absl::Status Session::RunInEdit(Call& call) {
   if (spec.Has(kBlocking) && call.context.edit == nullptr && call.context.snapshot == nullptr) {
     return RunBlocking(call, scope);
   }
-  return scoria::Run(call.context, scope, [&](Edit& edit) { return RunJoined(call, edit); });
+  return scoria::Run(call.context, scope, [&](Edit& edit) { return RunJoined(call, edit, keys); });
 }
 
 absl::Status Session::RunBlocking(Call& call, const store::Scope& scope) {
   const Reply::Mark start = call.reply.mark();
   std::unique_ptr<BlockedCall> blocked;
   absl::Status status = RunInTurn(call.context, scope, [&](Edit& edit) {
-    SCORIA_RETURN_IF_ERROR(RunJoined(call, edit));
+    SCORIA_RETURN_IF_ERROR(RunJoined(call, edit, scope.keys));
     if (call.wait) blocked = std::make_unique<BlockedCall>(call, edit, mailbox_);
     return absl::OkStatus();
   });
@@ -148,7 +166,9 @@ bool Session::Resume(Reply& reply) {
   if (!blocked_->waiter()->ended()) return false;
   const std::unique_ptr<BlockedCall> blocked = std::move(blocked_);
   *context_.unlogged = std::max(*context_.unlogged, blocked->waiter()->outcome().ticket);
+  const Reply::Mark start = reply.mark();
   if (const absl::Status status = blocked->Answer(reply); !status.ok()) reply.Error(status);
+  if (replies_ != Replies::kOn) Silence(reply, start, /*is_push=*/false);
   return true;
 }
 
@@ -169,6 +189,8 @@ void Session::Reset() {
   blocked_.reset();
   EndTransaction();
   subscriber_.Clear();
+  tracker_.Stop();
+  replies_ = Replies::kOn;
 }
 
 absl::Status Session::Enqueue(const Command& command, Names words) {

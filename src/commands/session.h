@@ -7,6 +7,7 @@
 
 #include "commands/table.h"
 #include "events/broker.h"
+#include "events/tracking.h"
 #include "events/waiters.h"
 #include "events/watches.h"
 #include "resp/reply.h"
@@ -80,6 +81,12 @@ class Session {
   bool InSubscribedMode(const resp::Reply& reply) const {
     return subscriber_.active() && !reply.resp3();
   }
+  events::Tracker& tracker() { return tracker_; }
+  const events::Tracker& tracker() const { return tracker_; }
+  // CLIENT REPLY.
+  enum class Replies { kOn, kOff, kSkipThisAndNext, kSkipThis };
+  Replies replies() const { return replies_; }
+  void set_replies(Replies replies) { replies_ = replies; }
   // For RESET and disconnection: ends the transaction, the wait and all that it listens to.
   void Reset();
 
@@ -98,6 +105,8 @@ class Session {
  private:
   absl::Status Enqueue(const Command& command, Names words);
   absl::Status Refuse(const Command* command, absl::Status cause);
+  // Applies CLIENT REPLY to the reply that begins at `start`.
+  void Silence(resp::Reply& reply, resp::Reply::Mark start, bool is_push);
   absl::Status RunHandler(Call& call);
   absl::Status RunInEdit(Call& call);
   absl::Status RunBlocking(Call& call, const store::Scope& scope);
@@ -111,6 +120,8 @@ class Session {
   events::Watch watch_;
   const std::shared_ptr<events::Mailbox> mailbox_ = std::make_shared<events::Mailbox>();
   events::Subscriber subscriber_;
+  events::Tracker tracker_;
+  Replies replies_ = Replies::kOn;
   const void* owner_ = this;
   std::unique_ptr<BlockedCall> blocked_;
 };

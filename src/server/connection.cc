@@ -181,7 +181,7 @@ void Connection::Offload() {
 }
 
 void Connection::Send() {
-  if (sending_now_ || filling_.reply().empty()) return;
+  if (sending_now_ || (filling_.reply().empty() && filling_.last_ticket() == 0)) return;
   sending_now_ = true;
   sending_.SwapContents(filling_);
   loop_.AwaitLog(shared_from_this(), sending_.last_ticket());

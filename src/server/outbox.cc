@@ -11,17 +11,13 @@ constexpr size_t kMaxHeld = 16'384;
 void Outbox::Hold(resp::Reply::Mark start, store::Ticket ticket) {
   if (store_.IsLogged(ticket)) return;
   last_ticket_ = std::max(last_ticket_, ticket);
-  if (held_.size() >= kMaxHeld && held_.back().ticket == ticket) {
+  // Messages, and what CLIENT REPLY silenced, leave no reply for an error to replace.
+  if (start == reply_.mark() || (held_.size() >= kMaxHeld && held_.back().ticket == ticket)) {
+    if (held_.empty() || held_.back().ticket != ticket) held_.push_back({start, 0, ticket});
     held_.back().end = 0;
   } else {
     held_.push_back({start, reply_.mark(), ticket});
   }
-}
-
-void Outbox::HoldMail(store::Ticket ticket) {
-  if (store_.IsLogged(ticket)) return;
-  Hold(reply_.mark(), ticket);
-  if (!held_.empty() && held_.back().ticket == ticket) held_.back().end = 0;
 }
 
 bool Outbox::Settle() {

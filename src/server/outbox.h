@@ -16,7 +16,7 @@ class Outbox {
   // Holds back the reply that runs from `start` to the end until `ticket` is logged.
   void Hold(resp::Reply::Mark start, store::Ticket ticket);
   // The same for messages. No error can stand in for those, so if the group fails nothing is sent.
-  void HoldMail(store::Ticket ticket);
+  void HoldMail(store::Ticket ticket) { Hold(reply_.mark(), ticket); }
   // Zero if nothing is held.
   store::Ticket last_ticket() const { return last_ticket_; }
   // Once last_ticket() has been awaited: turns each reply whose group failed into that error.

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "events/broker.h"
+#include "store/change.h"
+
+namespace scoria::events {
+
+// Publishes changes on the __keyspace@N__ and __keyevent@N__ channels. Thread-safe.
+class Notifier {
+ public:
+  // A value of the setting notify-keyspace-events. Zero is none.
+  using Flags = uint32_t;
+
+  // Refuses the classes that are never reported here: m, o, c, S, T, I and V.
+  static absl::StatusOr<Flags> Parse(std::string_view letters);
+  static std::string Format(Flags flags);
+
+  Notifier(store::Observer& observer, Broker& broker) : observer_(observer), broker_(broker) {}
+  void Set(Flags flags);
+  void Announce(absl::Span<const store::Change> changes, store::Ticket ticket);
+
+ private:
+  store::Observer& observer_;
+  Broker& broker_;
+  std::atomic<Flags> flags_ = 0;
+};
+
+}  // namespace scoria::events
