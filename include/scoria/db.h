@@ -6,6 +6,7 @@
 #include "scoria/changes.h"
 #include "scoria/commands.h"
 #include "scoria/options.h"
+#include "scoria/statistics.h"
 #include "scoria/value.h"
 
 namespace scoria {
@@ -54,6 +55,8 @@ class Db : public Commands {
   absl::Status Sync();
   // Rewrites the files without expired and deleted data. This also happens by itself, in time.
   absl::Status Compact();
+  // Counts of keys, memory, cache hits and background work. Waits for no key and reads no data.
+  DbStatistics Statistics() const;
 
   struct State;
   explicit Db(std::unique_ptr<State> state);

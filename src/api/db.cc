@@ -3,6 +3,7 @@
 #include "api/execute.h"
 #include "api/state.h"
 #include "events/hub.h"
+#include "store/statistics.h"
 #include "types/errors.h"
 #include "types/run.h"
 
@@ -59,6 +60,8 @@ absl::Status Db::TransactAll(absl::FunctionRef<absl::Status(Transaction&)> body)
 absl::StatusOr<Value> Db::Execute(Names command) { return ExecuteIn(state_->context, command); }
 
 absl::Status Db::Sync() { return state_->instance->store().Sync(); }
+
+DbStatistics Db::Statistics() const { return store::StatisticsOf(state_->instance->store()); }
 
 absl::Status Db::Compact() { return state_->instance->store().Compact(); }
 

@@ -44,11 +44,12 @@ absl::Status CreateDurably(const fs::path& path) {
   return SyncDirectory(path.parent_path());
 }
 
-// A fresh file system and an interrupted first manifest count as empty.
+// A fresh file system, a server's configuration and an interrupted first manifest count as empty.
 absl::Status RequireEmpty(const fs::path& path) {
   std::error_code error;
   for (fs::directory_iterator entry(path, error), end; entry != end; entry.increment(error)) {
     const std::string name = entry->path().filename();
+    if (name.ends_with(".conf") || name.ends_with(".acl")) continue;
     if (name != "lost+found" && name != Cat(kManifestName, kPartialSuffix)) {
       return Refusal(path, Cat("is not a scoria database: it holds ", Quoted(name), " and no ",
                                kManifestName, " file"));

@@ -99,7 +99,9 @@ void Engine::Log(LogLevel level, std::string_view message) const {
 absl::Status Engine::Admit(bool may_wait) {
   if (!write_back->BacklogFull()) return absl::OkStatus();
   writer_.Wake();
-  return may_wait ? write_back->WaitForRoom() : WouldBlock();
+  if (!may_wait) return WouldBlock();
+  ++write_stalls;
+  return write_back->WaitForRoom();
 }
 
 void Engine::AfterPublish(const Tally& tally) {

@@ -4,6 +4,7 @@
 #include "store/key_locks.h"
 #include "store/reclaimer.h"
 #include "store/snapshot.h"
+#include "store/statistics.h"
 #include "store/store.h"
 #include "store/sweeper.h"
 #include "store/write_back.h"
@@ -36,6 +37,8 @@ struct Engine {
   uint64_t hash_seed = 0;
   std::atomic<Millis> clock_floor = 0;
   std::atomic<uint64_t> keys_expired = 0;
+  std::atomic<uint64_t> write_stalls = 0;
+  LookupCounts lookups;
   // Set while the row cache cannot be trusted, because a failed write could not be undone.
   std::atomic<bool> unreadable = false;
 

@@ -1,6 +1,7 @@
 #include "store/entry.h"
 
 #include "store/cursor.h"
+#include "store/engine.h"
 
 namespace scoria::store {
 
@@ -10,13 +11,13 @@ Entry::Entry(Edit& edit, int db, std::string_view key)
       db_(db),
       keyspace_(edit.KeyspaceOf(db)),
       bytes_(edit.Get({Family::kKeys, keyspace_, key})) {
-  if (!exists()) return;
-  record_ = DecodeRecord(bytes_.view());
+  if (exists()) record_ = DecodeRecord(bytes_.view());
   if (header().deadline != 0 && header().ExpiredAt(edit.now())) {
     Erase();
     ++edit.tally().keys_expired;
     Notify(EventClass::kExpired, "expired");
   }
+  if (!edit.scope().writes) edit.engine().lookups.Add(exists());
 }
 
 void Entry::Save(const Header& header, std::initializer_list<std::string_view> body) {

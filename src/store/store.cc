@@ -58,6 +58,10 @@ bool Store::AwaitIsQuick() const {
 
 absl::Status Store::Sync() { return engine_->committer->Sync(); }
 
+Fsync Store::fsync() const { return engine_->committer->fsync(); }
+
+void Store::set_fsync(Fsync fsync) { engine_->committer->set_fsync(fsync); }
+
 absl::StatusOr<std::shared_ptr<const Snapshot>> Store::TakeSnapshot() {
   // The first pass does the bulk of the work while writers still run.
   SCORIA_RETURN_IF_ERROR(engine_->write_back->WriteAll());

@@ -56,6 +56,8 @@ class Store {
   bool AwaitIsQuick() const;
   // Makes every committed edit survive power loss.
   absl::Status Sync();
+  Fsync fsync() const;
+  void set_fsync(Fsync fsync);
 
   // A view of all databases. Writers wait while the last of the backlog is written back.
   absl::StatusOr<std::shared_ptr<const Snapshot>> TakeSnapshot();
