@@ -1,3 +1,4 @@
+#include "commands/help.h"
 #include "commands/script_call.h"
 #include "dump/library_payload.h"
 #include "util/glob.h"
@@ -219,6 +220,7 @@ constexpr CommandSpec kCommands[] = {
      "function numkeys [key ...] [arg ...]", "Runs a function that has the flag no-writes.",
      kFunctionCost},
     {"function", -2, 0, {}, nullptr, "", "Manages the libraries of functions."},
+    HelpRow("function|help"),
     {"function|load", -3, kChanges, {}, Load, "[REPLACE] code",
      "Stores a library, and returns its name.", kLibrariesCost},
     {"function|delete", 3, kChanges, {}, Delete, "library", "Removes a library."},

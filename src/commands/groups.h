@@ -46,6 +46,10 @@ CommandGroup StreamCommands();
 CommandGroup DumpCommands();
 
 CommandGroup ScriptCommands();
+
+CommandGroup ObjectCommands();
+
+CommandGroup InspectionCommands();
 CommandGroup FunctionCommands();
 
 inline std::vector<CommandGroup> BuiltinGroups() {
@@ -57,6 +61,10 @@ inline std::vector<CommandGroup> BuiltinGroups() {
       PubSubCommands(),
 
       KeyCommands(),
+
+      ObjectCommands(),
+
+      InspectionCommands(),
 
       ExpiryCommands(),
 

@@ -1,3 +1,4 @@
+#include "commands/help.h"
 #include "commands/script_call.h"
 
 namespace scoria::commands {
@@ -89,6 +90,7 @@ constexpr CommandSpec kCommands[] = {
     {"evalsha_ro", -3, kScripting, kScriptKeys, EvalSha<Access::kReadOnly>,
      "sha1 numkeys [key ...] [arg ...]", "Runs a cached script that may not write.", kScriptCost},
     {"script", -2, 0, {}, nullptr, "", "Manages the cache of scripts."},
+    HelpRow("script|help"),
     {"script|load", 3, kScripting, {}, Load, "script",
      "Compiles and caches a script, and returns its SHA-1.", "O(size)"},
     {"script|exists", -3, kScripting, {}, Exists, "sha1 [sha1 ...]",
