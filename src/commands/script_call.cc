@@ -42,10 +42,7 @@ class SessionRunner final : public script::CommandRunner {
     SCORIA_ASSIGN_OR_RETURN(const Command* const command,
                             Resolve(words, "Invalid command passed to redis.acl_check_cmd()",
                                     "Wrong number of args for redis.acl_check_cmd()"));
-    if (session_.host() == nullptr) return true;
-    const absl::Status status = session_.host()->Admit(*command, words);
-    if (IsWouldBlock(status)) return status;
-    return status.ok();
+    return session_.host() == nullptr || session_.host()->Permits(*command, words);
   }
 
  private:

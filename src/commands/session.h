@@ -28,6 +28,8 @@ class Host {
   virtual ~Host() = default;
   // Asked before a command is queued, and before it runs, inside EXEC and scripts too.
   virtual absl::Status Admit(const Command& command, Names words) = 0;
+  // Whether access control would let it run. Unlike Admit(), this records nothing.
+  virtual bool Permits(const Command& command, Names words) = 0;
   // Told of each command that has run. Those inside an EXEC or a script that is then abandoned and
   // run again are told of twice. `command` is null for an unknown one.
   virtual void Ran(const Command& command, Names words, const absl::Status& status) = 0;

@@ -39,7 +39,8 @@ std::string_view RequestParser::Word(size_t start, size_t extent) const {
 
 void RequestParser::ParseRun() {
   size_t first_extent = 0;
-  while (parsed_.size() < kMaxRun && error_.ok() && start_ < buffer_.size() &&
+  const size_t run = limits_.parse_ahead ? kMaxRun : 1;
+  while (parsed_.size() < run && error_.ok() && start_ < buffer_.size() &&
          (buffer_[start_] == '*' ? ParseArray() : ParseInline())) {
     if (extents_.size() > first_extent)
       parsed_.push_back({start_, at_, first_extent, extents_.size()});
@@ -111,7 +112,8 @@ bool RequestParser::ParseArray() {
   if (words_left_ < 0) {
     int64_t count = 0;
     if (!TakeLength(count, "mbulk")) return false;
-    if (count > limits_.words) return Fail("invalid multibulk length");
+    if (count == kNotANumber) return Fail("invalid multibulk length");
+    if (count > limits_.words) return Fail(Cat(limits_.excess, " multibulk length"));
     words_left_ = std::max<int64_t>(count, 0);
   }
   for (; words_left_ > 0; --words_left_) {
@@ -119,7 +121,8 @@ bool RequestParser::ParseArray() {
       if (at_ == buffer_.size()) return false;
       if (buffer_[at_] != '$') return Fail(Cat("expected '$', got '", buffer_.substr(at_, 1), "'"));
       if (!TakeLength(word_size_, "bulk")) return false;
-      if (word_size_ < 0 || word_size_ > limits_.word_bytes) return Fail("invalid bulk length");
+      if (word_size_ < 0 || word_size_ == kNotANumber) return Fail("invalid bulk length");
+      if (word_size_ > limits_.word_bytes) return Fail(Cat(limits_.excess, " bulk length"));
       if (at_ - start_ + word_size_ > limits_.request_bytes) return Fail("too big request");
     }
     const auto size = static_cast<size_t>(word_size_);

@@ -19,6 +19,10 @@ class RequestParser {
     int64_t word_bytes = int64_t{512} << 20;
     size_t request_bytes = size_t{1} << 30;
     size_t line_bytes = size_t{64} << 10;
+    // False while a command, such as AUTH, may lift the limits for those behind it.
+    bool parse_ahead = true;
+    // What an error calls a length that is over its limit.
+    std::string_view excess = "invalid";
   };
 
   void set_limits(const Limits& limits) { limits_ = limits; }

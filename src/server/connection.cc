@@ -29,7 +29,7 @@ Connection::Connection(Shared& shared, EventLoop& loop, std::unique_ptr<Transpor
     : shared_(shared),
       loop_(loop),
       transport_(std::move(transport)),
-      client_(shared),
+      client_(shared, *transport_),
       read_buffer_(kMinReadBytes),
       filling_(shared.instance->store()),
       sending_(shared.instance->store()) {
@@ -38,6 +38,7 @@ Connection::Connection(Shared& shared, EventLoop& loop, std::unique_ptr<Transpor
 
 void Connection::Start() {
   client_.session().mailbox()->Open([&loop = loop_, self = weak_from_this()] { loop.Wake(self); });
+  client_.Join();
   Read();
 }
 
@@ -52,6 +53,7 @@ void Connection::Release() {
 
 void Connection::Close() {
   if (closed_.exchange(true)) return;
+  client_.Leave();
   transport_->Close();
   client_.session().mailbox()->HangUp();
   give_up_timer_.reset();
@@ -138,6 +140,7 @@ bool Connection::ShouldPause() {
 bool Connection::RunCommands(bool may_wait) {
   resp::Reply& reply = filling_.reply();
   bool taking_over = may_wait;
+  const Client::Turn turn(client_, parser_, reply);
   try {
     while (!client_.quitting() && !closed_ && unserved_.empty() && !ShouldPause() && CatchUp() &&
            parser_.Next()) {
@@ -169,7 +172,7 @@ bool Connection::RunCommands(bool may_wait) {
 
 void Connection::Offload() {
   offloaded_ = true;
-  shared_.offload([self = shared_from_this()]() mutable {
+  client_.Offload([self = shared_from_this()]() mutable {
     self->shared_.instance->events().waiters().Serve(std::exchange(self->unserved_, {}));
     self->RunCommands(/*may_wait=*/true);
     EventLoop& loop = self->loop_;

@@ -48,7 +48,7 @@ constexpr uint32_t kReplication = kAdmin | kDangerous | kNoScript;
 
 // clang-format off
 constexpr CommandSpec kCommands[] = {
-    {"replconf", -1, kReplication | kFast, {}, ReplConf, "[CAPA name] [RDB-ONLY 1]",
+    {"replconf", -1, kReplication, {}, ReplConf, "[CAPA name] [RDB-ONLY 1]",
      "Accepts what redis-cli --rdb announces.", "O(1)", "Knows no other option."},
     {"sync", 1, kReplication | kNoMulti | kWaits, {}, Sync, "",
      "Sends a snapshot of all databases as an RDB file, for redis-cli --rdb.", "O(database)",

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "commands/spec.h"
 
 // The commands that need a server. Each group is defined beside its handlers.
@@ -7,5 +9,18 @@ namespace scoria::server {
 
 commands::CommandGroup HandshakeCommands();
 commands::CommandGroup ReplicationCommands();
+commands::CommandGroup ClientCommands();
+commands::CommandGroup ConfigCommands();
+commands::CommandGroup AclCommands();
+commands::CommandGroup InfoCommands();
+commands::CommandGroup LatencyCommands();
+commands::CommandGroup CommandCommands();
+commands::CommandGroup ProcessCommands();
+
+inline std::vector<commands::CommandGroup> ServerGroups() {
+  return {HandshakeCommands(), ClientCommands(),  ConfigCommands(),
+          AclCommands(),       InfoCommands(),    LatencyCommands(),
+          CommandCommands(),   ProcessCommands(), ReplicationCommands()};
+}
 
 }  // namespace scoria::server
