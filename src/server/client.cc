@@ -183,6 +183,7 @@ void Client::LogDenial(Denial::Reason reason, std::string_view object, std::stri
 
 void Client::Publish(bool busy) {
   const std::optional<commands::Session::Queue>& queue = session_.queue();
+  const events::Tracker& tracker = session_.tracker();
   const Activity activity{.at = recorder_.now(),
                           .last_command = last_command_,
                           .commands = commands_,
@@ -193,6 +194,7 @@ void Client::Publish(bool busy) {
                           .watched = session_.watch().keys().size(),
                           .input_bytes = parser_->buffered(),
                           .output_bytes = reply_->mark(),
+                          .redirect = tracker.on() ? tracker.options().redirect_id : -1,
                           .blocked = session_.blocked(),
                           .busy = busy};
   if (!authenticated() && activity.output_bytes > kMaxUnauthenticatedOutput) Kill();

@@ -1,5 +1,6 @@
 #include "server/shared.h"
 
+#include "events/hub.h"
 #include "events/script_control.h"
 #include "server/client.h"
 #include "server/clock.h"
@@ -34,6 +35,8 @@ void Shared::Configure(Settings changed) {
   instance->store().set_fsync(changed.FsyncPolicy());
   instance->script_control().busy_after_ms = changed.busy_reply_threshold;
   instance->script_control().memory_limit = changed.script_memory;
+  instance->events().notifier().Set(
+      events::Notifier::Parse(changed.notify_keyspace_events).value());
   if (owner.reconfigured) owner.reconfigured(changed);
   settings_ = std::make_shared<const Settings>(std::move(changed));
   ++epoch;

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "absl/strings/str_split.h"
+#include "events/notifier.h"
 #include "util/numbers.h"
 #include "util/status.h"
 #include "util/text.h"
@@ -44,8 +45,8 @@ absl::StatusOr<std::string> TlsProtocols(std::string_view value) {
 }
 
 absl::StatusOr<std::string> EventClasses(std::string_view value) {
-  if (value.empty()) return "";
-  return absl::InvalidArgumentError("no keyspace event is published");
+  SCORIA_ASSIGN_OR_RETURN(const auto flags, events::Notifier::Parse(value));
+  return events::Notifier::Format(flags);
 }
 
 // clang-format off
