@@ -1,3 +1,4 @@
+#include "commands/help.h"
 #include "commands/stream_handlers.h"
 #include "commands/stream_words.h"
 #include "types/stream_errors.h"
@@ -45,11 +46,6 @@ absl::StatusOr<Placement> TakePlacement(Call& call, bool creating) {
 }
 
 }  // namespace
-
-absl::Status BadSubcommand(const Call& call) {
-  return errors::Invalid(Cat("unknown subcommand or wrong number of arguments for '", call.words[1],
-                             "'. Try ", Uppercase(call.words[0]), " HELP."));
-}
 
 absl::Status XGroupCreate(Call& call) {
   SCORIA_ASSIGN_OR_RETURN(const Placement to, TakePlacement(call, /*creating=*/true));

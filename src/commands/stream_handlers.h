@@ -36,8 +36,6 @@ absl::Status XGroupDestroy(Call& call);
 absl::Status XGroupCreateConsumer(Call& call);
 absl::Status XGroupDelConsumer(Call& call);
 
-absl::Status BadSubcommand(const Call& call);
-
 // stream_info.cc
 absl::Status XInfoStream(Call& call);
 absl::Status XInfoGroups(Call& call);

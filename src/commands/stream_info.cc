@@ -1,3 +1,4 @@
+#include "commands/help.h"
 #include "commands/stream_handlers.h"
 #include "commands/stream_words.h"
 

@@ -9,6 +9,7 @@ using namespace streams;
 constexpr KeySpec kSubcommandKey{.first = 2, .last = 2};
 constexpr KeySpec kReadKeys{.find = FindReadKeys};
 constexpr std::string_view kRefused = "Always fails: there is no idempotent XADD.";
+constexpr std::string_view kTripsWatch = "Its changes abort a transaction that WATCHes the key.";
 
 // clang-format off
 constexpr CommandSpec kCommands[] = {
@@ -34,7 +35,8 @@ constexpr CommandSpec kCommands[] = {
      "Deletes entries, minding the groups that still need them.",
      "O(log n) for each id; with DELREF or ACKED, in each group"},
     {"xsetid", -3, kWrite | kBlind | kFast, kFirstKey, XSetId,
-     "key last-id [ENTRIESADDED count] [MAXDELETEDID id]", "Sets a stream's last id and counters."},
+     "key last-id [ENTRIESADDED count] [MAXDELETEDID id]", "Sets a stream's last id and counters.",
+     "O(log n)", kTripsWatch},
     {"xread", -4, kRead | kBlocking, kReadKeys, XRead,
      "[COUNT count] [BLOCK ms] STREAMS key [key ...] id [id ...]",
      "Gets the entries after an id from several streams, and may wait for some.",
@@ -52,7 +54,8 @@ constexpr CommandSpec kCommands[] = {
      "O(log n) for each id; with DELREF or ACKED, in each group"},
     {"xnack", -7, kWrite | kBlind | kFast, kFirstKey, XNack,
      "key group SILENT | FAIL | FATAL IDS numids id [id ...] [RETRYCOUNT count] [FORCE]",
-     "Gives pending entries back, for any consumer to claim at once.", "O(log n) for each id"},
+     "Gives pending entries back, for any consumer to claim at once.", "O(log n) for each id",
+     kTripsWatch},
     {"xclaim", -6, kWrite | kBlind | kFast, kFirstKey, XClaim,
      "key group consumer min-idle-ms id [id ...] [IDLE ms] [TIME unix-ms] [RETRYCOUNT count] "
      "[FORCE] [JUSTID] [LASTID id]",
@@ -70,7 +73,9 @@ constexpr CommandSpec kCommands[] = {
     {"xidmprecord", 5, kWrite | kBlind | kFast, kFirstKey, RefuseIdempotence, "key producer message id",
      "Would record an idempotent XADD.", "O(1)", kRefused},
 
-    {"xgroup", -2, 0, {}, nullptr, "subcommand ...", "Manages consumer groups."},
+    {"xgroup", -2, 0, {}, nullptr, "subcommand ...", "Manages consumer groups.", "O(1)",
+     "Its changes, and a read or claim that creates a consumer, abort a transaction that WATCHes "
+     "the key."},
     HelpRow("xgroup|help"),
     {"xgroup|create", -5, kWrite | kBlind, kSubcommandKey, XGroupCreate,
      "key group id | $ [MKSTREAM] [ENTRIESREAD count]", "Creates a group that reads after an id."},
@@ -82,6 +87,7 @@ constexpr CommandSpec kCommands[] = {
      "key group consumer", "Adds a consumer to a group."},
     {"xgroup|delconsumer", 5, kWrite | kBlind, kSubcommandKey, XGroupDelConsumer, "key group consumer",
      "Deletes a consumer and its pending entries.", "O(its pending entries)"},
+    HelpRow("xgroup|help"),
 
     {"xinfo", -2, 0, {}, nullptr, "subcommand ...", "Describes streams, groups and consumers."},
     HelpRow("xinfo|help"),
@@ -94,6 +100,7 @@ constexpr CommandSpec kCommands[] = {
      "O(groups)"},
     {"xinfo|consumers", 4, kRead, kSubcommandKey, XInfoConsumers, "key group",
      "Describes a group's consumers.", "O(consumers)"},
+    HelpRow("xinfo|help"),
 };
 // clang-format on
 
