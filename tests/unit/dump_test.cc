@@ -5,6 +5,7 @@
 #include <fstream>
 #include <random>
 #include <sstream>
+#include <thread>
 
 #include "dump/library_payload.h"
 #include "dump/packed.h"
@@ -12,6 +13,7 @@
 #include "dump/records.h"
 #include "support/db_fixture.h"
 #include "util/seen_filter.h"
+#include "util/status.h"
 #include "util/text.h"
 
 namespace scoria::test {
@@ -258,6 +260,30 @@ TEST_F(DumpTest, ABadManifestIsRefused) {
     std::ofstream(target.path() / "a.manifest") << text;
     EXPECT_THAT(std::string(Restore(target.path() / "db", target.path()).status().message()),
                 HasSubstr(cause));
+  }
+}
+
+TEST_F(DumpTest, ABackupDuringWritesIsOneMoment) {
+  std::atomic<int64_t> acknowledged = 0;
+  const std::jthread writer([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      const auto next = Cat(acknowledged + 1);
+      ASSERT_OK(db->Transact({"count", "list"}, [&](Transaction& both) {
+        SCORIA_RETURN_IF_ERROR(both.Set("count", next).status());
+        return both.RPush("list", {std::string(500, 'x')}).status();
+      }));
+      if (++acknowledged % 20 != 0) continue;
+      EXPECT_OK(store().Flush());
+    }
+  });
+  for (int round = 0; round < 4; ++round) {
+    const int64_t before = acknowledged;
+    const std::filesystem::path path = target.path() / Cat(round);
+    ASSERT_OK(store().Backup(path));
+    const std::unique_ptr<Db> copy = Must(Db::Open(path, options));
+    const int64_t count = Must(copy->Execute({"INCRBY", "count", "0"})).integer;
+    EXPECT_GE(count, before);
+    EXPECT_EQ(Must(copy->Execute({"LRANGE", "list", "0", "-1"})).items.size(), count);
   }
 }
 
