@@ -1,9 +1,8 @@
-#include "commands/call.h"
+#include "commands/help.h"
 #include "commands/session.h"
 #include "events/hub.h"
 #include "store/edit.h"
 #include "types/instance.h"
-#include "util/text.h"
 
 namespace scoria::commands {
 namespace {
@@ -79,10 +78,7 @@ absl::Status Publish(Call& call) {
 
 template <Topic kTopic>
 absl::Status Channels(Call& call) {
-  if (call.args.left() > 1) {
-    return errors::Invalid(Cat("unknown subcommand or wrong number of arguments for '",
-                               call.words[1], "'. Try PUBSUB HELP."));
-  }
+  if (call.args.left() > 1) return BadSubcommand(call);
   std::optional<std::string_view> pattern;
   if (!call.args.done()) pattern = call.args.Bytes();
   call.reply.BulkArray(BrokerOf(call).Names(kTopic, pattern));
@@ -133,6 +129,7 @@ constexpr CommandSpec kCommands[] = {
     {"pubsub|shardnumsub", -2, 0, {}, NumSub<kShard>, "[shardchannel ...]",
      "Counts each shard channel's listeners.", "O(channels)"},
     {"pubsub|numpat", 2, 0, {}, NumPat, "", "Counts the distinct patterns that are listened to."},
+    HelpRow("pubsub|help"),
 };
 // clang-format on
 

@@ -10,6 +10,7 @@ namespace scoria::server {
 commands::CommandGroup HandshakeCommands();
 commands::CommandGroup ReplicationCommands();
 commands::CommandGroup ClientCommands();
+commands::CommandGroup PushCommands();
 commands::CommandGroup ConfigCommands();
 commands::CommandGroup AclCommands();
 commands::CommandGroup InfoCommands();
@@ -18,9 +19,9 @@ commands::CommandGroup CommandCommands();
 commands::CommandGroup ProcessCommands();
 
 inline std::vector<commands::CommandGroup> ServerGroups() {
-  return {HandshakeCommands(), ClientCommands(),  ConfigCommands(),
-          AclCommands(),       InfoCommands(),    LatencyCommands(),
-          CommandCommands(),   ProcessCommands(), ReplicationCommands()};
+  return {HandshakeCommands(),   ClientCommands(),  ConfigCommands(),  AclCommands(),
+          InfoCommands(),        LatencyCommands(), CommandCommands(), ProcessCommands(),
+          ReplicationCommands(), PushCommands()};
 }
 
 }  // namespace scoria::server
