@@ -33,9 +33,11 @@ class SessionRunner final : public script::CommandRunner {
     if (!spec.Has(kRead | kWrite | kFast) && !context_.may_wait) return WouldBlock();
     absl::Status status = session_.Run(*command, words, context_, reply);
     constexpr std::string_view kDenied = "NOPERM ";
-    if (status.ok() || !MessageOf(status).starts_with(kDenied)) return status;
-    return absl::PermissionDeniedError(
-        Cat("ACL failure in script: ", MessageOf(status).substr(kDenied.size())));
+    if (status.ok()) return status;
+    counted_ = MessageOf(status);
+    if (!counted_.starts_with(kDenied)) return status;
+    counted_.erase(0, kDenied.size());
+    return absl::PermissionDeniedError(Cat("ACL failure in script: ", counted_));
   }
 
   absl::StatusOr<bool> MayRun(Names words) override {
@@ -43,6 +45,11 @@ class SessionRunner final : public script::CommandRunner {
                             Resolve(words, "Invalid command passed to redis.acl_check_cmd()",
                                     "Wrong number of args for redis.acl_check_cmd()"));
     return session_.host() == nullptr || session_.host()->Permits(*command, words);
+  }
+
+  void Failed(std::string_view error) override {
+    if (session_.host() == nullptr || (!counted_.empty() && error.ends_with(counted_))) return;
+    session_.host()->Refused(nullptr, absl::UnknownError(ToAbsl(error)));
   }
 
  private:
@@ -57,6 +64,8 @@ class SessionRunner final : public script::CommandRunner {
   Session& session_;
   // A copy, so that SELECT lasts only as long as the script.
   Context context_;
+  // The last error of a command, which the host has counted already.
+  std::string counted_;
 };
 
 }  // namespace

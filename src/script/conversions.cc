@@ -108,6 +108,7 @@ class Writer {
     } else if (Has(table, "err", LUA_TSTRING)) {
       const std::string_view text = UpToNul(ToText(lua_, -1));
       reply_.RawError(text.substr(0, text.find_last_not_of("\r\n") + 1));
+      if (depth == 1) Interpreter::Of(lua_).activity().invocation->runner.Failed(text);
     } else if (Has(table, "ok", LUA_TSTRING)) {
       reply_.Status(UpToNul(ToText(lua_, -1)));
     } else if (Has(table, "double", LUA_TNUMBER)) {

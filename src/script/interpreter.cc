@@ -303,6 +303,7 @@ absl::Status Interpreter::Call(const Callable& callable, const Invocation& invoc
   }
   invocation.reply.Truncate(start);
   invocation.reply.RawError(Cat(*error, where));
+  invocation.runner.Failed(*error);
   return absl::OkStatus();
 }
 

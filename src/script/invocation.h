@@ -14,6 +14,8 @@ class CommandRunner {
   virtual absl::Status Run(Names words, bool read_only, resp::Reply& reply) = 0;
   // Whether the script's user may run a command.
   virtual absl::StatusOr<bool> MayRun(Names words) = 0;
+  // Told of the error that is the script's reply, for statistics.
+  virtual void Failed(std::string_view error) = 0;
 };
 
 // One call of a script or a function.

@@ -115,7 +115,6 @@ std::optional<bool> MayRun(Interpreter& interpreter) {
   Interpreter::Scratch& scratch = interpreter.scratch();
   const absl::StatusOr<bool> may = interpreter.activity().invocation->runner.MayRun(scratch.words);
   if (may.ok()) return *may;
-  if (IsWouldBlock(may.status())) interpreter.activity().abandoned = may.status();
   scratch.bytes = MessageOf(may.status());
   return std::nullopt;
 }
@@ -126,7 +125,6 @@ int CheckPermission(lua_State* lua) {
     return RaiseError(lua, error);
   }
   const std::optional<bool> may = MayRun(interpreter);
-  interpreter.RaiseIfAbandoned(lua);
   if (!may) return RaiseError(lua, interpreter.scratch().bytes.c_str());
   lua_pushboolean(lua, *may ? 1 : 0);
   return 1;
