@@ -50,11 +50,16 @@ Client::Client(Shared& shared, const Transport& transport)
       labels_{.user = user_->name()},
       activity_{.at = connected_at_} {}
 
-Client::~Client() { Leave(); }
+Client::~Client() { Unlist(); }
 
 void Client::Join() { shared_.clients.Add(*this); }
 
 void Client::Leave() {
+  if (mailbox().overflowed()) shared_.stats.Local().Add(Counter::kOverflowedClients);
+  Unlist();
+}
+
+void Client::Unlist() {
   shared_.clients.Remove(*this);
   if (monitoring_) shared_.monitors.Remove(*this);
 }
@@ -63,6 +68,7 @@ void Client::Refresh() {
   epoch_ = shared_.epoch;
   settings_ = shared_.settings();
   recorder_.Configure(*settings_);
+  mailbox().set_limit(settings_->push_buffer_limit);
   if (std::shared_ptr<const User> user = shared_.users.Find(user_->name())) {
     user_ = std::move(user);
   } else {

@@ -120,6 +120,7 @@ class Client final : public commands::Host {
   std::atomic<bool> no_touch = false;
 
  private:
+  void Unlist();
   // Takes up changed settings and users.
   void Refresh();
   void Become(std::shared_ptr<const User> user, bool authenticated);

@@ -7,7 +7,7 @@ import unittest
 
 from support.comparing import BesideRedis, client_list, error_text, info, is_closed, pairs
 from support.resp import OK, Error, Status
-from support.servers import REDIS_BIN, Scoria, wait_until
+from support.servers import REDIS_BIN, ROOT, Scoria, wait_until
 
 PONG = Status("PONG")
 
@@ -108,6 +108,12 @@ class RepliesTest(BesideRedis):
                 with self.subTest(name):
                     self.assertEqual([our[1], *our[3:6]], [their[1], *their[3:6]])
 
+    def test_the_manual_names_every_command_that_is_absent(self):
+        ours, theirs = (set(client("COMMAND", "LIST")) for client in self.connect())
+        absent = (ROOT / "docs" / "commands.md").read_text().split("## Absent")[1]
+        for name in (name.decode().upper().split("|") for name in theirs - ours):
+            self.assertTrue(f"`{name[0]}`" in absent or f"`{' '.join(name)}`" in absent, name)
+
     def test_counts_of_commands_errors_and_keys(self):
         clients = self.connect()
         self.assert_same(
@@ -172,6 +178,8 @@ class RepliesTest(BesideRedis):
         self.assertRegex(
             subprocess.check_output([*cli, "--memkeys"], text=True), r'"large" has 2\d{5} bytes'
         )
+        usage = subprocess.check_output([*cli, "help", "setbit"], text=True)
+        self.assertIn("key offset 0|1", usage)
         manual = subprocess.check_output([*cli, "help", "mset"], text=True)
         self.assertIn("key value [key value ...]", manual)
         self.assertIn(
@@ -241,6 +249,18 @@ class OperationsTest(unittest.TestCase):
         self.admin("CLIENT", "PAUSE", 600_000)
         self.admin.send("PING")
         self.assertEqual(self.server.stop(), 0)
+
+    def test_a_monitor_that_never_reads_is_closed(self):
+        self.admin("CONFIG", "SET", "push-buffer-limit", "1mb")
+        monitor = self.server.client()
+        monitor("MONITOR")
+
+        def dropped():
+            self.admin.pipeline([("EXISTS", "k" * 100_000)] * 5)
+            return info(self.admin)["client_output_buffer_limit_disconnections"] == "1"
+
+        wait_until(dropped)
+        self.assertTrue(is_closed(monitor))
 
     def test_maxclients(self):
         wait_until(lambda: len(client_list(self.admin)) == 1)

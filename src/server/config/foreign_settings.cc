@@ -32,10 +32,11 @@ constexpr ForeignSetting kForeign[] = {
      "tls-replication tls-cluster tls-client-* bind-source-addr propagation-error-behavior", kIgnored,
      "scoria connects to no other server"},
     {"maxmemory-samples maxmemory-eviction-tenacity lfu-*", kIgnored, "keys are never evicted"},
-    {"client-output-buffer-limit maxmemory-clients tracking-table-max-keys slowlog-entry-* stream-idmp-*",
-     kIgnored, "this limit is fixed"},
+    {"client-output-buffer-limit maxmemory-clients", kIgnored,
+     "unread replies wait on disk, and `push-buffer-limit` bounds unread messages"},
+    {"tracking-table-max-keys slowlog-entry-*", kIgnored, "this limit is fixed"},
     {"*-max-listpack-* *-max-ziplist-* set-max-intset-entries list-compress-depth hll-sparse-max-bytes "
-     "stream-node-* array-* vset-* lazyfree-* active* jemalloc-bg-thread disable-thp hz dynamic-hz "
+     "stream-* array-* vset-* lazyfree-* active* jemalloc-bg-thread disable-thp hz dynamic-hz "
      "lookahead io-threads-do-reads max-new-* key-memory-histograms latency-tracking*", kIgnored,
      "it tunes the inner workings of Redis"},
     {"enable-debug-command enable-module-command enable-protected-configs", kIgnored,

@@ -79,6 +79,9 @@ constexpr Setting kSettings[] = {
      "The longest argument of a request."},
     {"client-query-buffer-limit", Size{{&S::client_query_buffer_limit, kMegabyte, 2048 * kMegabyte}}, kLive,
      "The longest request."},
+    {"push-buffer-limit", Size{{&S::push_buffer_limit, 0, kMaxLong}}, kLive,
+     "A subscriber or monitor with more than this unsent is closed; 0 is no limit. A client takes up a "
+     "change with its next command or message."},
 
     {"protected-mode", Switch{&S::protected_mode}, kLive,
      "While the default user has no password, refuses clients from other hosts."},

@@ -36,6 +36,7 @@ struct Settings {
   int64_t maxclients = 10'000;
   int64_t proto_max_bulk_len = int64_t{512} << 20;
   int64_t client_query_buffer_limit = int64_t{1} << 30;
+  int64_t push_buffer_limit = int64_t{32} << 20;
 
   bool protected_mode = true;
   std::string requirepass;

@@ -16,6 +16,7 @@ inline void Increase(std::atomic<uint64_t>& counter, uint64_t amount = 1) {
 enum class Counter : size_t {
   kConnections,
   kRejectedConnections,
+  kOverflowedClients,
   kCommands,
   kBytesIn,
   kBytesOut,

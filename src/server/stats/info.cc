@@ -153,6 +153,7 @@ void StatsSection(Report& report) {
   report.Add("total_error_replies", errors);
   add("total_reads_processed", Counter::kReads);
   add("total_writes_processed", Counter::kWrites);
+  add("client_output_buffer_limit_disconnections", Counter::kOverflowedClients);
   add("acl_access_denied_auth", Counter::kDeniedAuth);
   add("acl_access_denied_cmd", Counter::kDeniedCommand);
   add("acl_access_denied_key", Counter::kDeniedKey);
