@@ -28,6 +28,7 @@ absl::Status Store::Backup(const fs::path& destination) {
   // The journal is part of RocksDB, so a checkpoint opens as the store would after a crash.
   SCORIA_RETURN_IF_ERROR(Sync());
   SCORIA_RETURN_IF_ERROR(engine_->write_back->Checkpoint());
+  SCORIA_ASSIGN_OR_RETURN(const Rocks::Pin pin, engine_->rocks->Pinned());
   rocksdb::Checkpoint* created = nullptr;
   SCORIA_RETURN_IF_ERROR(FromRocks(rocksdb::Checkpoint::Create(&engine_->rocks->db(), &created)));
   const std::unique_ptr<rocksdb::Checkpoint> checkpoint(created);

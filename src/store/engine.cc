@@ -12,6 +12,8 @@ using namespace std::chrono_literals;
 constexpr RowKey kSeedRow{Family::kSystem, kStateTable, "seed"};
 // How long a row may wait to be written back when memory is not short.
 constexpr std::chrono::milliseconds kWriteBackDelay = 10s;
+constexpr std::chrono::milliseconds kProbeDelay = 250ms;
+constexpr std::chrono::milliseconds kMaxReopenDelay = 30s;
 
 }  // namespace
 
@@ -27,18 +29,24 @@ Engine::Engine(Store& store, Directory locked, Options chosen, Store::Hooks give
       reclaimer(*this) {}
 
 absl::Status Engine::Open() {
+  const auto on_background_error = [this](const absl::Status& error) {
+    const std::lock_guard lock(background_mutex_);
+    background_error_.Update(error);
+    writer_.Wake();
+  };
   SCORIA_ASSIGN_OR_RETURN(rocks, Rocks::Open({.folder = Directory::DataFolder(directory.path()),
                                               .create = directory.creating(),
                                               .options = options,
                                               .garbage = garbage,
-                                              .file_system = hooks.file_system}));
+                                              .file_system = hooks.file_system,
+                                              .on_background_error = on_background_error}));
   committer.emplace(*rocks, cache, backlog, options.fsync, [this](const absl::Status& cause) {
     Log(LogLevel::kError, Cat("writes are refused until the disk works again: ", cause.message()));
     reload_due_ = true;
     writer_.Wake();
   });
   write_back.emplace(*rocks, cache, backlog, *committer, garbage, budget);
-  SCORIA_RETURN_IF_ERROR(Reload());
+  SCORIA_RETURN_IF_ERROR(Reload(/*reopen=*/false));
   clock_floor = committer->catalog().horizon;
   garbage.SetHorizon(clock_floor);
 
@@ -82,6 +90,10 @@ void Engine::Close() {
     if (!status.ok()) Log(LogLevel::kError, Cat("closing failed: ", status.message()));
   }
   garbage.SetLiveness(nullptr);
+  // RocksDB's threads report to members of this object.
+  write_back.reset();
+  committer.reset();
+  rocks.reset();
 }
 
 Millis Engine::Now() const {
@@ -130,13 +142,17 @@ Worker::Rest Engine::Guarded(std::string_view name, absl::FunctionRef<Worker::Re
   return 1s;
 }
 
-absl::Status Engine::Reload() {
+absl::Status Engine::Reload(bool reopen) {
   KeyLocks::Held held(locks);
   held.LockEverything(/*may_wait=*/true);
+  if (reopen && snapshots.AnyOpenBefore(snapshots.next_number())) {
+    return absl::UnavailableError("a snapshot is still open");
+  }
   // Until the journal is replayed, a live id's row may be in neither the cache nor RocksDB.
   garbage.SetLiveness(nullptr);
   unreadable = true;
-  SCORIA_RETURN_IF_ERROR(write_back->Replay());
+  const absl::Status reopened = reopen ? write_back->ReopenRocks() : absl::OkStatus();
+  SCORIA_RETURN_IF_ERROR(write_back->Replay(reopen ? reopened.ok() : committer->failure().ok()));
   unreadable = false;
   locks.ForgetChanges();
   sweeper.NoteDeadline(0);
@@ -146,13 +162,14 @@ absl::Status Engine::Reload() {
     const std::optional<Blob> cached = cache.Find(key);
     return static_cast<bool>(cached ? *cached : rocks->Get(key));
   });
-  return absl::OkStatus();
+  return reopened;
 }
 
 Worker::Rest Engine::KeepWritingBack() {
-  if (reload_due_.exchange(false) || unreadable) {
-    RaiseIfError(Reload());
+  if (const absl::Status error = TakeBackgroundError(); !error.ok()) committer->Fail(error);
+  if (reload_due_.exchange(false)) {
     resume_due_ = true;
+    RaiseIfError(Reload(/*reopen=*/false));
   }
   if (resume_due_) return TryToResume();
   // When writes stop, a checkpoint frees the journal, and lets the deletions that sit in memtables
@@ -165,11 +182,21 @@ Worker::Rest Engine::KeepWritingBack() {
   return idle ? Worker::Rest() : kWriteBackDelay;
 }
 
+absl::Status Engine::TakeBackgroundError() {
+  const std::lock_guard lock(background_mutex_);
+  return std::exchange(background_error_, {});
+}
+
 Worker::Rest Engine::TryToResume() {
-  // RocksDB recovers by itself from a full disk. A synced write shows that it has.
-  Rocks::Batch probe(*rocks);
-  probe.Put(kSeedRow, rocks->Get(kSeedRow).view());
-  if (!rocks->Write(probe, Rocks::Log::kSynced).ok()) return 500ms;
+  // Reopening holds up reads, so a disk that keeps failing is tried less and less often.
+  const auto now = std::chrono::steady_clock::now();
+  if (now > next_reopen_ + kMaxReopenDelay) reopen_delay_ = {};
+  if (now < next_reopen_ || !rocks->DiskWorks()) return kProbeDelay;
+  next_reopen_ = now + reopen_delay_;
+  reopen_delay_ = std::clamp(2 * reopen_delay_, kProbeDelay, kMaxReopenDelay);
+  RaiseIfError(Reload(/*reopen=*/true));
+  // If the new RocksDB has failed as well, the next write says so.
+  TakeBackgroundError().IgnoreError();
   resume_due_ = false;
   committer->Resume();
   Log(LogLevel::kInfo, "writes have resumed");

@@ -55,12 +55,19 @@ struct Engine {
 
  private:
   absl::Status Initialize();
-  absl::Status Reload();
+  // `reopen` asks for RocksDB to be opened afresh first.
+  absl::Status Reload(bool reopen);
   Worker::Rest KeepWritingBack();
+  absl::Status TakeBackgroundError();
   Worker::Rest TryToResume();
 
   std::atomic<bool> reload_due_ = false;
+  // Passes an error of RocksDB's own threads to the writer.
+  std::mutex background_mutex_;
+  absl::Status background_error_;
   bool resume_due_ = false;
+  std::chrono::steady_clock::time_point next_reopen_;
+  std::chrono::milliseconds reopen_delay_{0};
   bool opened_ = false;
   // Starts at a count that cannot occur, so that opening is not taken for idleness.
   uint64_t groups_at_last_step_ = std::numeric_limits<uint64_t>::max();

@@ -16,17 +16,32 @@ namespace {
 // The deleted rows that a thread that may not wait steps over in one move: a millisecond's worth.
 constexpr uint64_t kMaxQuickSkips = 8192;
 
-class StallCounter : public rocksdb::EventListener {
+// More than opening needs to write, apart from what it finds in the log.
+constexpr size_t kProbeBytes = size_t{4} << 20;
+
+class Listener : public rocksdb::EventListener {
  public:
-  explicit StallCounter(std::atomic<int>& stalled) : stalled_(stalled) {}
+  Listener(std::atomic<int>& stalled, std::function<void(const absl::Status&)> on_error)
+      : stalled_(stalled), on_error_(std::move(on_error)) {}
 
   void OnStallConditionsChanged(const rocksdb::WriteStallInfo& info) override {
     constexpr auto kNormal = rocksdb::WriteStallCondition::kNormal;
     stalled_ += int{info.condition.cur != kNormal} - int{info.condition.prev != kNormal};
   }
 
+  void OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/,
+                         rocksdb::Status* error) override {
+    on_error_(FromRocks(*error));
+  }
+
+  void OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status /*error*/,
+                            bool* auto_recovery) override {
+    *auto_recovery = false;
+  }
+
  private:
   std::atomic<int>& stalled_;
+  const std::function<void(const absl::Status&)> on_error_;
 };
 
 // A row's key as RocksDB has it, on the stack if it is short.
@@ -58,16 +73,13 @@ void RaiseIfFailed(const rocksdb::Status& status) {
     Raise(status.IsIncomplete() || status.IsBusy() ? WouldBlock() : FromRocks(status));
 }
 
-// DB::Open gives a raw pointer in old releases and a unique_ptr in new ones.
-template <class Db = rocksdb::DB>
-rocksdb::Status OpenDb(const RocksOptions& options, const std::string& folder,
-                       std::vector<rocksdb::ColumnFamilyHandle*>* handles,
-                       std::unique_ptr<Db>& db) {
-  if constexpr (requires { Db::Open(options.db, folder, options.families, handles, &db); }) {
-    return Db::Open(options.db, folder, options.families, handles, &db);
+// The ways of opening give a raw pointer in old releases, and a unique_ptr in new ones.
+rocksdb::Status OpenWith(const auto& open, std::unique_ptr<rocksdb::DB>& db) {
+  if constexpr (requires { open(&db); }) {
+    return open(&db);
   } else {
-    Db* opened = nullptr;
-    rocksdb::Status status = Db::Open(options.db, folder, options.families, handles, &opened);
+    rocksdb::DB* opened = nullptr;
+    rocksdb::Status status = open(&opened);
     db.reset(opened);
     return status;
   }
@@ -76,29 +88,82 @@ rocksdb::Status OpenDb(const RocksOptions& options, const std::string& folder,
 }  // namespace
 
 struct Rocks::Environment {
+  absl::Status Open(Rocks& rocks) const {
+    const auto open = [&](auto* db) -> decltype(rocksdb::DB::Open(options.db, folder,
+                                                                  options.families, &rocks.handles_,
+                                                                  db)) {
+      return rocksdb::DB::Open(options.db, folder, options.families, &rocks.handles_, db);
+    };
+    return FromRocks(OpenWith(open, rocks.db_));
+  }
+
+  absl::Status OpenForReading(Rocks& rocks) const {
+    const auto open = [&](auto* db) -> decltype(rocksdb::DB::OpenForReadOnly(options.db, folder,
+                                                                             options.families,
+                                                                             &rocks.handles_, db)) {
+      return rocksdb::DB::OpenForReadOnly(options.db, folder, options.families, &rocks.handles_,
+                                          db);
+    };
+    return FromRocks(OpenWith(open, rocks.db_));
+  }
+
+  std::string folder;
   std::unique_ptr<rocksdb::Env> env;
+  RocksOptions options;
 };
 
 absl::StatusOr<std::unique_ptr<Rocks>> Rocks::Open(const Setup& setup) {
   std::unique_ptr<Rocks> rocks(new Rocks);
-  rocks->environment_ = std::make_unique<Environment>(Environment{rocksdb::NewCompositeEnv(
-      WithOrderedLogs(setup.file_system ? setup.file_system : DiskFileSystem()))});
-  RocksOptions options = MakeRocksOptions(Budget(setup.options.memory), setup.garbage);
-  options.db.env = rocks->environment_->env.get();
-  options.db.create_if_missing = setup.create;
-  options.db.create_missing_column_families = setup.create;
-  options.db.listeners.push_back(std::make_shared<StallCounter>(rocks->stalled_families_));
-  SCORIA_RETURN_IF_ERROR(FromRocks(OpenDb(options, setup.folder, &rocks->handles_, rocks->db_)));
+  rocks->environment_ = std::make_unique<Environment>(
+      Environment{setup.folder,
+                  rocksdb::NewCompositeEnv(
+                      WithOrderedLogs(setup.file_system ? setup.file_system : DiskFileSystem())),
+                  MakeRocksOptions(Budget(setup.options.memory), setup.garbage)});
+  rocksdb::DBOptions& options = rocks->environment_->options.db;
+  options.env = rocks->environment_->env.get();
+  options.create_if_missing = options.create_missing_column_families = setup.create;
+  options.listeners.push_back(
+      std::make_shared<Listener>(rocks->stalled_families_, setup.on_background_error));
+  SCORIA_RETURN_IF_ERROR(rocks->environment_->Open(*rocks));
+  options.create_if_missing = options.create_missing_column_families = false;
   return rocks;
 }
 
-Rocks::~Rocks() {
+Rocks::~Rocks() { Close(); }
+
+void Rocks::Close() {
   if (!db_) return;
   // Compaction filters read through the handles.
   rocksdb::CancelAllBackgroundWork(db_.get(), /*wait=*/true);
-  for (rocksdb::ColumnFamilyHandle* family : handles_) {
+  for (rocksdb::ColumnFamilyHandle* family : std::exchange(handles_, {})) {
     db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
   }
+  db_.reset();
+  stalled_families_ = 0;
+}
+
+bool Rocks::DiskWorks() const {
+  rocksdb::Env* const env = environment_->env.get();
+  const std::string probe = environment_->folder + "/probe";
+  const bool works =
+      rocksdb::WriteStringToFile(env, std::string(kProbeBytes, 'x'), probe, /*should_sync=*/true)
+          .ok();
+  env->DeleteFile(probe).PermitUncheckedError();
+  return works;
+}
+
+absl::Status Rocks::Reopen() {
+  const std::unique_lock lock(reopening_);
+  Close();
+  absl::Status status = environment_->Open(*this);
+  if (!status.ok()) environment_->OpenForReading(*this).IgnoreError();
+  return status;
+}
+
+absl::StatusOr<Rocks::Pin> Rocks::Pinned() const {
+  Pin pin(reopening_);
+  if (!db_) return absl::UnavailableError("the database could not be opened again after an error");
+  return pin;
 }
 
 rocksdb::Status Rocks::Read(const RowKey& key, ReadMode mode, Blob& value) const {
@@ -119,31 +184,38 @@ Blob Rocks::Get(const RowKey& key, ReadMode mode) const {
 }
 
 std::optional<Blob> Rocks::TryGet(const RowKey& key) const {
+  const Pin pin(reopening_, std::try_to_lock);
   Blob value;
-  if (!Read(key, {.may_wait = false}, value).ok()) return std::nullopt;
+  if (!pin || !db_ || !Read(key, {.may_wait = false}, value).ok()) return std::nullopt;
   return value;
 }
 
 absl::Status Rocks::Write(const Batch& batch, Log log) {
+  SCORIA_ASSIGN_OR_RETURN(const Pin pin, Pinned());
   rocksdb::WriteOptions options;
   options.disableWAL = log == Log::kNone;
   options.sync = log == Log::kSynced;
   return FromRocks(db_->Write(options, batch.batch_.get()));
 }
 
-absl::Status Rocks::SyncLog() { return FromRocks(db_->SyncWAL()); }
+absl::Status Rocks::SyncLog() {
+  SCORIA_ASSIGN_OR_RETURN(const Pin pin, Pinned());
+  return FromRocks(db_->SyncWAL());
+}
 
 const rocksdb::Snapshot* Rocks::TakeSnapshot() { return db_->GetSnapshot(); }
 
 void Rocks::ReleaseSnapshot(const rocksdb::Snapshot* snapshot) { db_->ReleaseSnapshot(snapshot); }
 
 absl::Status Rocks::FlushMemtables() {
+  SCORIA_ASSIGN_OR_RETURN(const Pin pin, Pinned());
   rocksdb::FlushOptions options;
   options.allow_write_stall = true;
   return FromRocks(db_->Flush(options, handles_));
 }
 
 absl::Status Rocks::Compact(Family family, Id first, Id last) {
+  SCORIA_ASSIGN_OR_RETURN(const Pin pin, Pinned());
   rocksdb::CompactRangeOptions options;
   options.exclusive_manual_compaction = false;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
@@ -157,6 +229,7 @@ absl::Status Rocks::Compact(Family family, Id first, Id last) {
 }
 
 absl::Status Rocks::DropFilesThrough(Family family, Id owner, std::string_view last_suffix) {
+  SCORIA_ASSIGN_OR_RETURN(const Pin pin, Pinned());
   const StoredKey begin(owner, {});
   const StoredKey end(owner, last_suffix);
   const rocksdb::Slice bounds[] = {begin.slice(), end.slice()};
@@ -164,6 +237,7 @@ absl::Status Rocks::DropFilesThrough(Family family, Id owner, std::string_view l
 }
 
 uint64_t Rocks::ApproximateBytes(Family family, Id first, Id last) const {
+  const Pin pin = ValueOrRaise(Pinned());
   const StoredKey begin(first, {});
   const StoredKey end(last + 1, {});
   const rocksdb::Range range(begin.slice(), end.slice());

@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <shared_mutex>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -74,9 +76,21 @@ class Rocks {
     Garbage& garbage;
     // Null for the real one.
     std::shared_ptr<rocksdb::FileSystem> file_system;
+    // Told, on RocksDB's own threads, that a flush or a compaction has failed.
+    std::function<void(const absl::Status&)> on_background_error;
   };
   static absl::StatusOr<std::unique_ptr<Rocks>> Open(const Setup& setup);
   ~Rocks();
+
+  // RocksDB takes no more writes after one has failed, and its own ways back fail for good if the
+  // disk is still full, or leave flushes that return before they are done. So it is opened afresh,
+  // once DiskWorks(). That forgets the memtables. No edit or snapshot may be open. If it fails, the
+  // files are opened for reading only, if they can be.
+  bool DiskWorks() const;
+  absl::Status Reopen();
+  // Keeps db() and handle() valid, outside an edit.
+  using Pin = std::shared_lock<std::shared_mutex>;
+  absl::StatusOr<Pin> Pinned() const;
 
   // Null if there is no such row.
   Blob Get(const RowKey& key, ReadMode mode = {}) const;
@@ -109,12 +123,14 @@ class Rocks {
 
  private:
   Rocks() = default;
+  void Close();
   rocksdb::Status Read(const RowKey& key, ReadMode mode, Blob& value) const;
 
   struct Environment;
   std::unique_ptr<Environment> environment_;
   std::atomic<int> stalled_families_ = 0;
   std::atomic<bool> abandoned_ = false;
+  mutable std::shared_mutex reopening_;
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> handles_;
 };

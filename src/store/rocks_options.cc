@@ -123,6 +123,8 @@ RocksOptions MakeRocksOptions(const Budget& budget, Garbage& garbage) {
       static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 2U, 8U));
   db.allow_concurrent_memtable_write = false;
   db.avoid_unnecessary_blocking_io = true;
+  // What memtables hold can be replayed, and after an error they should not be trusted.
+  db.avoid_flush_during_shutdown = true;
   db.allow_fallocate = false;
   db.max_open_files = 4096;
   db.keep_log_file_num = 4;

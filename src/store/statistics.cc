@@ -10,15 +10,16 @@ namespace {
 using Properties = rocksdb::DB::Properties;
 
 // A property that all families share.
-uint64_t Common(rocksdb::DB& db, const std::string& property) {
+uint64_t Common(const Rocks& rocks, const std::string& property) {
   uint64_t value = 0;
-  db.GetIntProperty(property, &value);
+  if (const auto pin = rocks.Pinned(); pin.ok()) rocks.db().GetIntProperty(property, &value);
   return value;
 }
 
-uint64_t Sum(rocksdb::DB& db, const std::string& property) {
+uint64_t Sum(const Rocks& rocks, const std::string& property) {
   uint64_t value = 0;
-  db.GetAggregatedIntProperty(property, &value);
+  if (const auto pin = rocks.Pinned(); pin.ok())
+    rocks.db().GetAggregatedIntProperty(property, &value);
   return value;
 }
 
@@ -26,7 +27,7 @@ uint64_t Sum(rocksdb::DB& db, const std::string& property) {
 
 DbStatistics StatisticsOf(Store& store) {
   Engine& engine = store.engine();
-  rocksdb::DB& db = engine.rocks->db();
+  const Rocks& rocks = *engine.rocks;
   const RowCache::Usage cache = engine.cache.usage();
   DbStatistics statistics{
       .key_hits = engine.lookups.Total(true),
@@ -34,8 +35,8 @@ DbStatistics StatisticsOf(Store& store) {
       .keys_expired = engine.keys_expired,
       .memory_budget = engine.options.memory,
       .row_cache_bytes = cache.bytes,
-      .block_cache_bytes = Common(db, Properties::kBlockCacheUsage),
-      .memtable_bytes = Sum(db, Properties::kCurSizeAllMemTables),
+      .block_cache_bytes = Common(rocks, Properties::kBlockCacheUsage),
+      .memtable_bytes = Sum(rocks, Properties::kCurSizeAllMemTables),
       .row_cache_rows = cache.rows,
       .row_cache_hits = cache.hits,
       .row_cache_misses = cache.misses,
@@ -44,10 +45,10 @@ DbStatistics StatisticsOf(Store& store) {
       .journal_bytes = engine.write_back->journal_bytes(),
       .groups_logged = engine.committer->groups_logged(),
       .bytes_logged = engine.committer->bytes_logged(),
-      .table_bytes = Sum(db, Properties::kLiveSstFilesSize),
-      .blob_bytes = Sum(db, Properties::kLiveBlobFileSize),
-      .compaction_debt_bytes = Sum(db, Properties::kEstimatePendingCompactionBytes),
-      .compactions_running = Common(db, Properties::kNumRunningCompactions),
+      .table_bytes = Sum(rocks, Properties::kLiveSstFilesSize),
+      .blob_bytes = Sum(rocks, Properties::kLiveBlobFileSize),
+      .compaction_debt_bytes = Sum(rocks, Properties::kEstimatePendingCompactionBytes),
+      .compactions_running = Common(rocks, Properties::kNumRunningCompactions),
       .write_stalls = engine.write_stalls,
       .compaction_stalled = engine.rocks->stalled(),
       .write_failed = !engine.committer->failure().ok(),

@@ -118,7 +118,8 @@ absl::Status WriteBack::WriteAll() {
 absl::Status WriteBack::WritePass() {
   SCORIA_RETURN_IF_ERROR(committer_.Await(committer_.latest()));
   const Committer::Position position = committer_.BeginPass();
-  SCORIA_RETURN_IF_ERROR(committer_.Await(position.ticket));
+  SCORIA_RETURN_IF_ERROR(committer_.Await(committer_.latest()));
+  SCORIA_RETURN_IF_ERROR(committer_.failure());
   SCORIA_RETURN_IF_ERROR(Write(backlog_.Places()));
   written_ = position;
   return absl::OkStatus();
@@ -160,7 +161,13 @@ absl::Status WriteBack::WaitForRoom() {
   return absl::OkStatus();
 }
 
-absl::Status WriteBack::Replay() {
+absl::Status WriteBack::ReopenRocks() {
+  const std::lock_guard lock(pass_mutex_);
+  written_.reset();
+  return rocks_.Reopen();
+}
+
+absl::Status WriteBack::Replay(bool may_write) {
   const std::lock_guard lock(pass_mutex_);
   {
     const std::lock_guard slice_lock(slice_mutex_);
@@ -168,14 +175,15 @@ absl::Status WriteBack::Replay() {
     cache_.Clear();
   }
   try {
-    ReplayGroups();
+    RaiseIfError(rocks_.Pinned().status());
+    ReplayGroups(may_write);
   } catch (const Fault& fault) {
     return fault.status();
   }
   return absl::OkStatus();
 }
 
-void WriteBack::ReplayGroups() {
+void WriteBack::ReplayGroups(bool may_write) {
   if (!written_) {
     written_.emplace();
     if (const Blob row = rocks_.Get(kCheckpointRow)) {
@@ -199,7 +207,7 @@ void WriteBack::ReplayGroups() {
     position.ticket = ByteReader(group.suffix()).TakeBig64();
     position.catalog = ReadGroup(group.value(), base, apply).value_or(position.catalog);
     // The journal may have been written under a larger memory budget.
-    if (BacklogFull() && committer_.failure().ok()) RaiseIfError(Write(backlog_.Places()));
+    if (may_write && BacklogFull()) RaiseIfError(Write(backlog_.Places()));
   }
   committer_.Restart(position);
 }

@@ -37,9 +37,11 @@ class WriteBack {
   // Returns when the backlog is no longer full, or cannot be written.
   absl::Status WaitForRoom();
 
+  // Rocks::Reopen(), between passes. Replay() is due next, however that ends.
+  absl::Status ReopenRocks();
   // Rebuilds the row cache, the backlog and the catalog from RocksDB and its journal. Nothing else
-  // may be using them.
-  absl::Status Replay();
+  // may be using them. Unless it `may_write`, the backlog can outgrow its share.
+  absl::Status Replay(bool may_write);
 
  private:
   class Slice;
@@ -48,7 +50,7 @@ class WriteBack {
   absl::Status Write(absl::Span<const Backlog::Place> places, bool discard = false);
   absl::Status WritePass();
   absl::Status CutJournal();
-  void ReplayGroups();
+  void ReplayGroups(bool may_write);
 
   Rocks& rocks_;
   RowCache& cache_;
