@@ -75,8 +75,15 @@ absl::Status WithEngine(const Call& call, Access access,
   if (call.context.snapshot != nullptr) {
     return absl::FailedPreconditionError("scripts cannot run on a snapshot");
   }
-  return Run(call.context, {.writes = access == Access::kReadWrite, .everything = true},
-             [&](Edit& edit) { return body(script::Engine::Of(*call.context.instance), edit); });
+  Instance& instance = *call.context.instance;
+  const auto run = [&] {
+    return Run(call.context, {.writes = access == Access::kReadWrite, .everything = true},
+               [&](Edit& edit) { return body(script::Engine::Of(instance), edit); });
+  };
+  // A server's worker that holds no lock yet waits where BUSY can reach it.
+  const bool queues =
+      call.context.may_wait && call.context.edit == nullptr && call.session.host() != nullptr;
+  return queues ? instance.script_control().InTurn(run) : run();
 }
 
 absl::StatusOr<size_t> TakeKeyCount(Args& args, std::string_view not_a_number) {

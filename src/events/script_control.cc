@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "util/text.h"
 
 namespace scoria::events {
@@ -26,8 +27,10 @@ void ScriptControl::Begin(Running running) {
 }
 
 void ScriptControl::TurnBusy() {
-  if (busy_.exchange(true)) return;
+  if (busy_) return;
   const std::lock_guard lock(mutex_);
+  busy_ = true;
+  turn_changed_.notify_all();
   ReleaseWaiting();
 }
 
@@ -55,6 +58,20 @@ void ScriptControl::WhenNotWaiting(std::function<void()> start) {
   } else {
     start();
   }
+}
+
+absl::Status ScriptControl::InTurn(absl::FunctionRef<absl::Status()> script) {
+  std::unique_lock lock(mutex_);
+  turn_changed_.wait(lock, [this] { return !turn_taken_ || busy_; });
+  if (busy_) return Busy(running_->kind);
+  turn_taken_ = true;
+  lock.unlock();
+  const absl::Cleanup pass_on = [&] {
+    lock.lock();
+    turn_taken_ = false;
+    turn_changed_.notify_one();
+  };
+  return script();
 }
 
 std::optional<ScriptControl::Running> ScriptControl::running() const {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -54,6 +55,9 @@ class ScriptControl {
   // Calls `start` now, unless a script is running and is not busy; then as soon as either changes.
   // So work that would wait for the script takes no thread, and can still be refused.
   void WhenNotWaiting(std::function<void()> start);
+  // Runs `script` when no other call of this is running one, or gives BUSY if that turns busy
+  // first. The key locks would order scripts too, but nothing can end a wait for them.
+  absl::Status InTurn(absl::FunctionRef<absl::Status()> script);
   std::optional<Running> running() const;
   // Stops the running script if it is of this kind, and otherwise gives Redis's error.
   absl::Status Kill(Kind kind);
@@ -67,6 +71,8 @@ class ScriptControl {
   mutable std::mutex mutex_;
   std::optional<Running> running_;
   std::vector<std::function<void()>> waiting_;
+  bool turn_taken_ = false;
+  std::condition_variable turn_changed_;
   std::atomic<bool> busy_ = false;
   std::atomic<bool> killed_ = false;
   std::atomic<int> closers_ = 0;

@@ -1,11 +1,12 @@
 """Scripts that run too long, scripts beside other features, and libraries that cross to Redis."""
 
+import select
 import unittest
 
 from support.resp import OK, Error
 from support.servers import Redis, Scoria, needs_redis, wait_until
 
-ENDLESS = "redis.call('set', 'k', 'during') while true do end"
+ENDLESS = "redis.call('set', 'k', 'during') redis.log(3, 'spinning') while true do end"
 SPINNING = f"#!lua name=slow\nredis.register_function('spin', function() {ENDLESS} end)"
 DOUBLING = "#!lua name=sums\nredis.register_function('double', function(_, a) return 2 * a[1] end)"
 # More than the server has worker threads.
@@ -25,12 +26,7 @@ class LongScripts(unittest.TestCase):
 
     def start(self, *command):
         self.runner.send(*command)
-        # It answers at once, and names a running function or refuses for a busy script.
-        wait_until(lambda: self.is_running(self.admin("FUNCTION", "STATS")))
-
-    @staticmethod
-    def is_running(stats):
-        return code_of(stats) == "BUSY" or stats[1] is not None
+        wait_until(lambda: "spinning" in self.server.log())
 
     def test_waiting_clients_get_busy_and_a_kill_undoes_the_writes(self):
         self.admin("FUNCTION", "LOAD", SPINNING)
@@ -55,19 +51,26 @@ class LongScripts(unittest.TestCase):
         self.assertEqual(self.admin("FUNCTION", "KILL"), OK)
         self.assertEqual(reader.read(), b"before")
 
-    def test_script_kill(self):
-        self.start("EVAL", ENDLESS, 0)
+    def test_of_many_endless_scripts_one_runs_and_the_rest_get_busy(self):
+        clients = [self.server.client() for _ in range(WAITING_CLIENTS)]
+        for client in clients:
+            client.send("EVAL", ENDLESS, 0)
+        sockets = [client.socket for client in clients]
+        wait_until(lambda: len(select.select(sockets, [], [], 0)[0]) == len(clients) - 1)
         self.assertEqual(self.admin("SCRIPT", "KILL"), OK)
-        self.assertIn("on @user_script:1.", self.runner.read().text)
+        replies = [client.read() for client in clients]
+        (killed,) = [reply for reply in replies if code_of(reply) != "BUSY"]
+        self.assertIn("on @user_script:1.", killed.text)
 
     def test_shutdown_ends_a_busy_script(self):
         self.start("EVAL", ENDLESS, 0)
+        self.assertEqual(code_of(self.admin("GET", "k")), "BUSY")
         self.admin.send("SHUTDOWN", "NOSAVE")
         self.assertEqual(self.server.process.wait(60), 0)
         self.server.start()
         self.assertEqual(self.server.client()("GET", "k"), b"before")
 
-    def test_a_signal_ends_a_busy_script(self):
+    def test_a_signal_ends_a_running_script(self):
         self.start("EVAL", ENDLESS, 0)
         self.assertEqual(self.server.stop(), 0)
 
