@@ -20,7 +20,9 @@ class ClientTest(unittest.TestCase):
         self.environment = {**os.environ, "REDIS_URL": self.url}
 
     def new_server(self):
-        return self.enterContext(Redis() if os.environ.get("SERVER") == "redis" else Scoria())
+        if os.environ.get("SERVER") == "redis":
+            return self.enterContext(Redis("--appendonly", "yes"))
+        return self.enterContext(Scoria())
 
     def run_program(self, *words, input=None):
         """Returns the output of a program that has to succeed."""

@@ -52,7 +52,6 @@ class RedisPy(ClientTest):
     def test_a_script_is_loaded_again_after_a_restart(self):
         add = self.redis.register_script("return redis.call('incrby', KEYS[1], ARGV[1])")
         self.assertEqual(add(["n"], [2]), 2)
-        self.redis.save()
         self.server.restart()
         self.assertEqual(add(["n"], [3]), 5)
 

@@ -122,7 +122,6 @@ class Twemproxy(ClientTest):
             self.assertEqual(proxy("EVAL", move, 2, cart, paid, "pear"), 1)
             self.assertEqual(proxy("SMEMBERS", paid), [b"pear"])
 
-        shards[0].client()("SAVE")
         shards[0].stop()
         self.assertIsInstance(proxy("GET", held[0][0]), Error)
         self.assertEqual(proxy("GET", held[1][0]), held[1][0])
