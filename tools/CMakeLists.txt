@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
 pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
 pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
 

@@ -16,10 +16,54 @@ namespace scoria {
 class Transaction : public Commands {
  public:
   using Commands::Commands;
+
+  // SELECT: runs `body` on another numbered database, as part of this transaction. The keys that
+  // are locked are locked in all databases. If `body` fails, only its own writes are undone.
+  absl::Status Select(int db, absl::FunctionRef<absl::Status(Transaction&)> body);
+};
+using TransactionBody = absl::FunctionRef<absl::Status(Transaction&)>;
+
+// The data and the clock as they were at one moment. Reads take no lock; writes and scripts fail
+// with FailedPrecondition. Any number of threads may share one. It keeps the directory open, and
+// keeps on disk all that is overwritten or deleted while it lives.
+class Snapshot : public Commands {
+ public:
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+  ~Snapshot();
+
+  // SELECT: another numbered database at the same moment.
+  absl::StatusOr<std::unique_ptr<Snapshot>> Select(int db);
+
+  struct State;
+  explicit Snapshot(std::unique_ptr<State> state);
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+// An optimistic transaction: watch keys, read them and compute with no lock held, then write only
+// if none has changed. Expiry, FLUSHDB and SWAPDB are changes; a write that changes nothing is not.
+// It keeps the directory open. For one thread at a time.
+class WatchedKeys {
+ public:
+  WatchedKeys(const WatchedKeys&) = delete;
+  WatchedKeys& operator=(const WatchedKeys&) = delete;
+  ~WatchedKeys();
+
+  // Db::Transact() over the watched keys and `other_keys`. Returns false, without running `body`,
+  // if a watched key has changed, be it by an earlier call of this. To retry, watch again.
+  absl::StatusOr<bool> Transact(Names other_keys, TransactionBody body);
+
+  struct State;
+  explicit WatchedKeys(std::unique_ptr<State> state);
+
+ private:
+  std::unique_ptr<State> state_;
 };
 
 // An open database directory, working on one of its 16 numbered databases. Any number of threads
-// may share one. The directory closes when its last Db is destroyed.
+// may share one. The directory closes with the last handle on it, of whatever kind.
 class Db : public Commands {
  public:
   static constexpr int kDatabases = 16;
@@ -38,13 +82,20 @@ class Db : public Commands {
   // Runs `body` once with `keys` locked. It may touch no other key, and may not use this Db.
   // Commits if `body` returns OK, and otherwise writes nothing (EXEC, by contrast, never rolls
   // back).
-  absl::Status Transact(Names keys, absl::FunctionRef<absl::Status(Transaction&)> body);
+  absl::Status Transact(Names keys, TransactionBody body);
   // The same with every key locked, so all other calls wait.
-  absl::Status TransactAll(absl::FunctionRef<absl::Status(Transaction&)> body);
+  absl::Status TransactAll(TransactionBody body);
+  // WATCH. O(keys).
+  absl::StatusOr<std::unique_ptr<WatchedKeys>> Watch(Names keys);
 
-  // Runs any data command by name, and returns what a RESP2 client would get. An error reply is a
-  // failed status.
-  absl::StatusOr<Value> Execute(Names command);
+  // Runs `body`, whose calls do not wait for the disk, and then waits once for them all. This is no
+  // transaction: each call locks and commits by itself, and stays if `body` fails. A crash may keep
+  // only the first few, so act on their results only once this has returned OK. For one thread.
+  absl::Status Batch(absl::FunctionRef<absl::Status(Commands&)> body);
+
+  // All other calls wait while the most recent writes reach RocksDB, so this is for long reads; a
+  // few keys are read together more cheaply by Transact().
+  absl::StatusOr<std::unique_ptr<Snapshot>> TakeSnapshot();
 
   // Calls `callback` for each later change to any of the numbered databases, expiry included. It
   // runs on a thread of its own, after the change is logged and with no locks held, so it may use

@@ -1,11 +1,10 @@
 #include "scoria/db.h"
 
-#include "api/execute.h"
+#include "api/checks.h"
 #include "api/state.h"
 #include "events/hub.h"
 #include "store/statistics.h"
-#include "types/errors.h"
-#include "types/run.h"
+#include "util/status.h"
 
 namespace scoria {
 namespace {
@@ -15,16 +14,6 @@ static_assert(Db::kDatabases == store::kDatabases);
 std::unique_ptr<Db> HandleOn(std::shared_ptr<Instance> instance, int db) {
   const Context context{.instance = instance.get(), .db = db};
   return std::make_unique<Db>(std::make_unique<Db::State>(Db::State{std::move(instance), context}));
-}
-
-absl::Status RunTransaction(const Context& context, const store::Scope& scope,
-                            absl::FunctionRef<absl::Status(Transaction&)> body) {
-  return Run(context, scope, [&](Edit& edit) {
-    Context inner = context;
-    inner.edit = &edit;
-    Transaction transaction(inner);
-    return body(transaction);
-  });
 }
 
 }  // namespace
@@ -45,24 +34,31 @@ Db::Db(std::unique_ptr<State> state) : Commands(state->context), state_(std::mov
 Db::~Db() { state_->instance->events().waiters().Dismiss(&state_->context); }
 
 absl::StatusOr<std::unique_ptr<Db>> Db::Select(int db) {
-  if (db < 0 || db >= kDatabases) return errors::DbIndexOutOfRange();
+  SCORIA_RETURN_IF_ERROR(CheckDatabase(db));
   return HandleOn(state_->instance, db);
 }
 
-absl::Status Db::Transact(Names keys, absl::FunctionRef<absl::Status(Transaction&)> body) {
-  return RunTransaction(state_->context, {.keys = keys, .writes = true}, body);
+absl::Status Db::Batch(absl::FunctionRef<absl::Status(Commands&)> body) {
+  store::Store& store = state_->instance->store();
+  const store::Ticket lost_before = store.LastLost();
+  store::Ticket last = 0;
+  Context deferring = state_->context;
+  deferring.unlogged = &last;
+  Commands commands(deferring);
+  absl::Status status = body(commands);
+  SCORIA_RETURN_IF_ERROR(store.Await(last));
+  // Writing resumes after a failure, so the last group's fate is not that of those before it.
+  if (const store::Ticket lost = store.LastLost(); lost != lost_before) return store.Await(lost);
+  return status;
 }
-
-absl::Status Db::TransactAll(absl::FunctionRef<absl::Status(Transaction&)> body) {
-  return RunTransaction(state_->context, {.writes = true, .everything = true}, body);
-}
-
-absl::StatusOr<Value> Db::Execute(Names command) { return ExecuteIn(state_->context, command); }
 
 absl::Status Db::Sync() { return state_->instance->store().Sync(); }
 
 DbStatistics Db::Statistics() const { return store::StatisticsOf(state_->instance->store()); }
 
-absl::Status Db::Compact() { return state_->instance->store().Compact(); }
+absl::Status Db::Compact() {
+  SCORIA_RETURN_IF_ERROR(CheckHoldsNoLock(state_->context));
+  return state_->instance->store().Compact();
+}
 
 }  // namespace scoria

@@ -4,13 +4,38 @@
 #include "resp/value_parser.h"
 #include "types/errors.h"
 #include "util/status.h"
+#include "util/text.h"
 
 namespace scoria {
+namespace {
+
+// What to use instead of a command whose effect would end with its session; empty for any other.
+std::string_view Substitute(const commands::Command& command) {
+  const std::string_view name = command.spec->name;
+  if (name == "select") return "Select()";
+  if (name.ends_with("watch")) return "Db::Watch()";
+  if (name.ends_with("subscribe")) return "Db::OnChange()";
+  return command.group == "transactions" ? "Db::Transact() or a script" : "";
+}
+
+absl::Status CheckRunnable(const commands::Command& command, const Context& context) {
+  if (const std::string_view substitute = Substitute(command); !substitute.empty()) {
+    return absl::FailedPreconditionError(Cat(
+        Uppercase(command.spec->name), " needs a connection; in the library, use ", substitute));
+  }
+  if (context.edit != nullptr && command.spec->Has(commands::kNoMulti)) {
+    return absl::FailedPreconditionError("Command not allowed inside a transaction");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 absl::StatusOr<Value> ExecuteIn(const Context& context, Names command) {
   if (command.empty()) return errors::Invalid("the command is empty");
   const commands::CommandTable& table = commands::CommandTable::Builtin();
   SCORIA_ASSIGN_OR_RETURN(const commands::Command* const found, table.Resolve(command));
+  SCORIA_RETURN_IF_ERROR(CheckRunnable(*found, context));
   SCORIA_RETURN_IF_ERROR(commands::CheckArity(*found->spec, command.size()));
   commands::Session session(*context.instance, table);
   session.set_owner(&context);

@@ -6,7 +6,7 @@
 
 namespace scoria {
 
-// Db::Execute() in any context.
+// Commands::Execute() in any context.
 absl::StatusOr<Value> ExecuteIn(const Context& context, Names command);
 
 }  // namespace scoria

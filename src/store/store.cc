@@ -52,6 +52,8 @@ absl::Status Store::Await(Ticket ticket) { return engine_->committer->Await(tick
 
 bool Store::IsLogged(Ticket ticket) const { return engine_->committer->IsLogged(ticket); }
 
+Ticket Store::LastLost() const { return engine_->committer->lost_through(); }
+
 bool Store::AwaitIsQuick() const {
   return engine_->committer->fsync() != Fsync::kAlways && !engine_->rocks->stalled();
 }

@@ -52,6 +52,8 @@ class Store {
   // thread is. After an error the group's edits are undone, but may yet appear after a restart.
   absl::Status Await(Ticket ticket);
   bool IsLogged(Ticket ticket) const;
+  // The latest group that failed to be logged, or zero.
+  Ticket LastLost() const;
   // Whether Await() should take microseconds: it has no sync to make and no stall to sit out.
   bool AwaitIsQuick() const;
   // Makes every committed edit survive power loss.

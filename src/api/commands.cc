@@ -1,0 +1,40 @@
+#include "scoria/commands.h"
+
+#include "api/execute.h"
+#include "dump/payload.h"
+#include "types/footprint.h"
+#include "types/run.h"
+
+namespace scoria {
+
+absl::StatusOr<Value> Commands::Execute(Names command) { return ExecuteIn(context_, command); }
+
+absl::StatusOr<std::optional<std::string>> Commands::DumpKey(std::string_view key) {
+  return Read(context_, {key}, [&](Edit& edit) { return dump::DumpValue(edit, key); });
+}
+
+absl::Status Commands::RestoreKey(std::string_view key, std::string_view payload,
+                                  const RestoreKeyOptions& options) {
+  // To RESTORE, zero is no deadline.
+  const std::string deadline = std::to_string(
+      options.deadline ? std::max<int64_t>(options.deadline->time_since_epoch().count(), 1) : 0);
+  std::vector<std::string_view> words = {"restore", key, deadline, payload, "absttl"};
+  if (options.replace) words.emplace_back("replace");
+  return Execute(words).status();
+}
+
+absl::StatusOr<std::optional<std::string_view>> Commands::ObjectEncoding(std::string_view key) {
+  return EncodingOf(context_, key);
+}
+
+absl::StatusOr<std::optional<uint64_t>> Commands::MemoryUsage(std::string_view key,
+                                                              uint32_t samples) {
+  return BytesOf(context_, key, samples == 0 ? UINT64_MAX : samples);
+}
+
+absl::StatusOr<uint64_t> Commands::Publish(std::string_view channel, std::string_view message) {
+  SCORIA_ASSIGN_OR_RETURN(const Value listeners, Execute({"publish", channel, message}));
+  return listeners.integer;
+}
+
+}  // namespace scoria

@@ -1,0 +1,238 @@
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "scoria/scoria.h"
+#include "support/db_fixture.h"
+#include "support/faulty_disk.h"
+#include "util/status.h"
+
+namespace scoria::test {
+namespace {
+
+using namespace std::chrono_literals;
+using absl::IsFailedPrecondition;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+using LibraryTest = DbTest;
+
+absl::Status WriteResult(Transaction& txn) { return txn.Set("result", "written").status(); }
+
+TEST_F(LibraryTest, BatchIsLoggedOnceAndSurvivesACrash) {
+  const auto last_group = [&] {
+    uint64_t ticket = 0;
+    const Context context{.instance = db->state().instance.get(), .unlogged = &ticket};
+    EXPECT_OK(Strings(context).Get("n"));
+    return ticket;
+  };
+  ASSERT_OK(db->IncrBy("n", 1));
+  const uint64_t before = last_group();
+  ASSERT_OK(db->Batch([](Commands& batch) {
+    for (int i = 0; i < 200; ++i) SCORIA_RETURN_IF_ERROR(batch.IncrBy("n", 1).status());
+    return batch.Execute({"INCR", "n"}).status();
+  }));
+  // Background work may log a group or two meanwhile.
+  EXPECT_LT(last_group() - before, 20);
+  EXPECT_TRUE(store().IsLogged(last_group()));
+  Crash();
+  EXPECT_EQ(Must(db->Get("n")), "202");
+}
+
+TEST_F(LibraryTest, BatchKeepsItsWritesIfItFailsAndMayExceedMemory) {
+  options.memory = Options::kMinMemory;
+  Reopen();
+  const absl::Status status = db->Batch([](Commands& batch) {
+    const std::string value(32'000, 'v');
+    for (int i = 0; i < 1000; ++i) EXPECT_OK(batch.Set(std::to_string(i), value));
+    return absl::AbortedError("enough");
+  });
+  EXPECT_EQ(status, absl::AbortedError("enough"));
+  EXPECT_EQ(Must(db->DbSize()), 1000);
+}
+
+TEST_F(LibraryTest, BatchFailsIfAnEarlyWriteWasLost) {
+  FaultyDisk disk;
+  hooks.file_system = disk.file_system();
+  Reopen();
+  const absl::Status status = db->Batch([&](Commands& batch) {
+    disk.SetHook([](FaultyDisk::Call call, const std::filesystem::path&) {
+      return call == FaultyDisk::Call::kAppend ? FaultyDisk::Outcome::kNoSpace
+                                               : FaultyDisk::Outcome::kWorks;
+    });
+    EXPECT_OK(batch.Set("early", "1"));
+    EXPECT_FALSE(db->Sync().ok());
+    disk.SetHook([](auto&&...) { return FaultyDisk::Outcome::kWorks; });
+    for (int i = 0; i < 3000 && !batch.Set("late", "1").ok(); ++i)
+      std::this_thread::sleep_for(10ms);
+    return absl::OkStatus();
+  });
+  EXPECT_EQ(Must(db->Get("late")), "1");
+  EXPECT_THAT(status.ToString(), HasSubstr("MISCONF"));
+  db.reset();
+}
+
+TEST_F(LibraryTest, SnapshotHoldsDataAndClockStillAndOutlivesItsDb) {
+  ASSERT_OK(db->Set("lease", "ann", {.expiry = 1s}));
+  for (int i = 0; i < 1000; ++i) ASSERT_OK(db->ZAdd("board", {{std::to_string(i), 1.0 * i}}));
+  ASSERT_OK(Must(db->Select(3))->Set("elsewhere", "3"));
+  std::unique_ptr<Snapshot> snapshot = Must(db->TakeSnapshot());
+  Advance(2s);
+  ASSERT_OK(db->FlushAll());
+  ASSERT_OK(db->Set("later", "1"));
+  ASSERT_OK(db->Compact());
+  db.reset();
+
+  EXPECT_EQ(Must(snapshot->Get("lease")), "ann");
+  EXPECT_EQ(Must(snapshot->Execute({"GET", "later"})), Value{});
+  EXPECT_EQ(Must(snapshot->DbSize()), 2);
+  EXPECT_THAT(Must(snapshot->Scan(0)).keys, ElementsAre("board", "lease"));
+  EXPECT_EQ(Must(snapshot->Execute({"ZUNION", "2", "board", "board"})).items.size(), 1000);
+  EXPECT_FALSE(snapshot->Select(16).ok());
+  snapshot = Must(snapshot->Select(3));
+  EXPECT_EQ(Must(snapshot->Get("elsewhere")), "3");
+
+  snapshot.reset();
+  Reopen();
+  EXPECT_EQ(Must(db->DbSize()), 1);
+}
+
+TEST_F(LibraryTest, SnapshotRefusesWrites) {
+  const std::unique_ptr<Snapshot> snapshot = Must(db->TakeSnapshot());
+  EXPECT_PRED1(IsFailedPrecondition, snapshot->Set("a", "1").status());
+  EXPECT_PRED1(IsFailedPrecondition, snapshot->Execute({"BLPOP", "a", "0"}).status());
+  EXPECT_PRED1(IsFailedPrecondition, snapshot->BLMPop({"a"}, ListEnd::kLeft, kForever).status());
+  EXPECT_PRED1(IsFailedPrecondition, snapshot->Eval("return 1").status());
+}
+
+TEST_F(LibraryTest, WatchFollowsChangesAndExpiry) {
+  ASSERT_OK(db->SAdd("set", {"a"}));
+  ASSERT_OK(db->Set("lease", "ann", {.expiry = 1s}));
+  const auto commits_after = [&](absl::FunctionRef<void()> meanwhile) {
+    const std::unique_ptr<WatchedKeys> watched = Must(db->Watch({"set", "lease"}));
+    meanwhile();
+    const bool committed = Must(watched->Transact({"result"}, WriteResult));
+    EXPECT_EQ(Must(db->Del({"result"})), committed ? 1 : 0);
+    return committed;
+  };
+  EXPECT_TRUE(commits_after([&] { EXPECT_OK(db->SAdd("set", {"a"})); }));
+  EXPECT_FALSE(commits_after([&] { EXPECT_OK(db->SAdd("set", {"b"})); }));
+  EXPECT_FALSE(commits_after([&] { Advance(2s); }));
+  EXPECT_FALSE(commits_after([&] { EXPECT_OK(db->FlushDb()); }));
+
+  const std::unique_ptr<WatchedKeys> watched = Must(db->Watch({"result"}));
+  db.reset();
+  EXPECT_TRUE(Must(watched->Transact({}, WriteResult)));
+  EXPECT_FALSE(Must(watched->Transact({}, WriteResult)));
+}
+
+TEST_F(LibraryTest, WatchLosesNoUpdateBetweenThreads) {
+  const auto increment = [&] {
+    for (int done = 0; done < 50;) {
+      const std::unique_ptr<WatchedKeys> watched = Must(db->Watch({"n"}));
+      const std::string next = std::to_string(std::stoi(Must(db->Get("n")).value_or("0")) + 1);
+      const auto write = [&](Transaction& txn) { return txn.Set("n", next).status(); };
+      if (Must(watched->Transact({}, write))) ++done;
+    }
+  };
+  {
+    const std::jthread threads[] = {std::jthread(increment), std::jthread(increment),
+                                    std::jthread(increment)};
+  }
+  EXPECT_EQ(Must(db->Get("n")), "150");
+}
+
+TEST_F(LibraryTest, TransactionSpansDatabases) {
+  const std::unique_ptr<Db> fifth = Must(db->Select(5));
+  for (const absl::Status& outcome : {absl::AbortedError("undo"), absl::OkStatus()}) {
+    const auto body = [&](Transaction& txn) {
+      EXPECT_OK(txn.Select(5, WriteResult));
+      EXPECT_FALSE(txn.Select(16, WriteResult).ok());
+      EXPECT_EQ(Must(txn.Execute({"INCR", "result"})).integer, 1);
+      EXPECT_PRED1(IsFailedPrecondition, txn.Execute({"GET", "unnamed"}).status());
+      return outcome;
+    };
+    EXPECT_EQ(db->Transact({"result"}, body), outcome);
+    EXPECT_EQ(Must(fifth->Exists({"result"})) + Must(db->Exists({"result"})), outcome.ok() ? 2 : 0);
+  }
+  EXPECT_EQ(Must(fifth->Get("result")), "written");
+}
+
+TEST_F(LibraryTest, WhatWouldDeadlockInATransactionIsRefused) {
+  EXPECT_OK(db->Transact({"a"}, [&](Transaction& txn) {
+    EXPECT_PRED1(IsFailedPrecondition, db->TakeSnapshot().status());
+    EXPECT_PRED1(IsFailedPrecondition, db->Watch({"a"}).status());
+    EXPECT_PRED1(IsFailedPrecondition, db->Compact());
+    EXPECT_PRED1(IsFailedPrecondition, txn.Execute({"DEBUG", "COMPACT"}).status());
+    return absl::OkStatus();
+  }));
+}
+
+TEST_F(LibraryTest, CallersExceptionUndoesTheTransactionAndFreesItsKeys) {
+  const auto body = [](Transaction& txn) -> absl::Status {
+    EXPECT_OK(WriteResult(txn));
+    throw std::logic_error("the caller's");
+  };
+  EXPECT_THROW(db->Transact({"result"}, body).IgnoreError(), std::logic_error);
+  EXPECT_EQ(Must(db->Get("result")), std::nullopt);
+}
+
+TEST_F(LibraryTest, ExecuteRefusesSessionCommandsAndReportsScriptErrors) {
+  for (const char* name :
+       {"MULTI", "EXEC", "DISCARD", "WATCH", "UNWATCH", "SELECT", "SUBSCRIBE", "PUNSUBSCRIBE"}) {
+    EXPECT_THAT(db->Execute({name, "1"}).status().ToString(),
+                HasSubstr(std::string("FAILED_PRECONDITION: ") + name + " needs a connection"));
+  }
+  EXPECT_THAT(db->Execute({"EVAL", "return redis.error_reply('NOPE no')", "0"}).status().ToString(),
+              HasSubstr("NOPE no"));
+}
+
+TEST_F(LibraryTest, KeysAreInspectedDumpedAndRestored) {
+  ASSERT_OK(db->RPush("list", {"a", "b"}));
+  const std::string payload = Must(db->DumpKey("list")).value();
+  EXPECT_EQ(Must(db->DumpKey("missing")), std::nullopt);
+  EXPECT_PRED1(absl::IsAlreadyExists, db->RestoreKey("list", payload));
+  ASSERT_OK(db->RestoreKey("copy", payload, {.deadline = Now() + 5s}));
+  EXPECT_THAT(Must(db->LRange("copy")), ElementsAre("a", "b"));
+  EXPECT_EQ(Must(db->Ttl("copy")).value().left, 5s);
+  ASSERT_OK(db->RestoreKey("copy", payload, {.deadline = Deadline(), .replace = true}));
+  EXPECT_EQ(Must(db->ObjectEncoding("copy")), std::nullopt);
+  EXPECT_EQ(Must(db->ObjectEncoding("list")), "listpack");
+  EXPECT_EQ(Must(db->MemoryUsage("list")), Must(db->Execute({"MEMORY", "USAGE", "list"})).integer);
+  EXPECT_EQ(Must(db->Publish("news", "nobody listens")), 0);
+}
+
+// The text of an error, which it frees.
+std::string ErrorOf(scoria_reply* reply) {
+  EXPECT_EQ(scoria_reply_kind(reply), SCORIA_ERROR);
+  std::string text = scoria_reply_text(reply, nullptr);
+  scoria_reply_free(reply);
+  return text;
+}
+
+TEST(CApiTest, RefusesBadArguments) {
+  const ScratchDirectory scratch;
+  const std::string dir = scratch.path() / "db";
+  const auto refusal = [](const char* directory, size_t memory, unsigned flags) {
+    scoria_reply* error = nullptr;
+    EXPECT_EQ(scoria_open(directory, memory, flags, &error), nullptr);
+    return ErrorOf(error);
+  };
+  EXPECT_THAT(refusal(nullptr, 0, 0), HasSubstr("null pointer"));
+  EXPECT_THAT(refusal(dir.c_str(), 0, 64), HasSubstr("flag"));
+  EXPECT_THAT(refusal(dir.c_str(), 1, 0), HasSubstr("too small"));
+  EXPECT_THAT(refusal(dir.c_str(), 0, SCORIA_MUST_EXIST), HasSubstr(dir));
+
+  scoria_db* const db = scoria_open(dir.c_str(), 0, 0, nullptr);
+  ASSERT_NE(db, nullptr);
+  EXPECT_EQ(scoria_select(db, 16, nullptr), nullptr);
+  const char* const words[] = {"GET", nullptr};
+  EXPECT_THAT(ErrorOf(scoria_execute(db, 2, words, nullptr)), HasSubstr("null pointer"));
+  EXPECT_THAT(ErrorOf(scoria_execute(db, 1, words, nullptr)), HasSubstr("wrong number"));
+  EXPECT_THAT(ErrorOf(scoria_execute(db, 0, nullptr, nullptr)), HasSubstr("empty"));
+  EXPECT_EQ(ErrorOf(nullptr), "out of memory");
+  scoria_close(db);
+}
+
+}  // namespace
+}  // namespace scoria::test
