@@ -3,8 +3,9 @@ project(scoria VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "A persistent, embedded database with Redis's data types")
 
 option(SCORIA_BUILD_TOOLS "Build the scoria program" ${PROJECT_IS_TOP_LEVEL})
-option(SCORIA_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SCORIA_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SCORIA_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SCORIA_INSTALL "Have cmake --install and CPack install scoria" ${PROJECT_IS_TOP_LEVEL})
 option(SCORIA_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -21,6 +22,7 @@ if(SCORIA_BUILD_TOOLS)
 endif()
 if(SCORIA_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
 if(SCORIA_BUILD_BENCHMARKS)

@@ -22,9 +22,15 @@ foreach(source IN LISTS unit_sources)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME test_examples COMMAND Python3::Interpreter -B -m unittest -v test_examples
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/library)
+set(environment SCORIA_EXAMPLES=${PROJECT_BINARY_DIR}/examples
+                SCORIA_C_LIBRARY=$<TARGET_FILE:scoria_c> SCORIA_CXX_FLAGS=${CMAKE_CXX_FLAGS})
+set_tests_properties(test_examples PROPERTIES ENVIRONMENT "${environment}")
+
 # Tests of the program, from outside.
 if(SCORIA_BUILD_TOOLS)
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
   file(GLOB scripts CONFIGURE_DEPENDS differential/test_*.py server/test_*.py tool/test_*.py)
   foreach(script IN LISTS scripts)
     cmake_path(GET script STEM name)

@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  scoria_configure(${name})
+  target_link_libraries(${name} PRIVATE scoria::scoria)
+endforeach()
+target_link_libraries(word_count PRIVATE scoria::server)
