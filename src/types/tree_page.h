@@ -9,7 +9,7 @@
 #include "util/bytes.h"
 
 // The two kinds of page of a CountedTree, searched and changed in their encoded form. A page with
-// nothing in it has no bytes. docs/format/sorted_set.md describes the rest.
+// nothing in it has no bytes. docs/format/sorted-set.md describes the rest.
 namespace scoria::tree {
 
 // Byte order. Most entries differ within their first eight bytes.
