@@ -3,25 +3,13 @@
 #include "types/collect.h"
 #include "types/errors.h"
 #include "types/list_value.h"
+#include "types/slice.h"
 
 namespace scoria {
 namespace {
 
 using OptionalString = std::optional<std::string>;
 using enum ListEnd;
-
-struct Slice {
-  uint64_t first = 0;
-  uint64_t count = 0;
-};
-
-Slice Clamp(const ListValue& list, int64_t first, int64_t last) {
-  const auto size = static_cast<int64_t>(list.size());
-  if (first < 0) first = std::max<int64_t>(size + first, 0);
-  last = last < 0 ? size + last : std::min(last, size - 1);
-  if (first > last) return {};
-  return {static_cast<uint64_t>(first), static_cast<uint64_t>(last - first + 1)};
-}
 
 std::optional<uint64_t> Locate(const ListValue& list, int64_t index) {
   const uint64_t from_left = static_cast<uint64_t>(index) + (index < 0 ? list.size() : 0);
@@ -170,7 +158,7 @@ absl::StatusOr<std::vector<std::string>> Lists::LRange(std::string_view key, int
 absl::Status Lists::LRangeEach(std::string_view key, int64_t first, int64_t last, Visitor visit) {
   return Read(context_, {key}, [&](Edit& edit) -> absl::Status {
     SCORIA_ASSIGN_OR_RETURN(const ListValue list, ListValue::Open(edit, key));
-    const Slice slice = Clamp(list, first, last);
+    const Slice slice = SliceOf(list.size(), first, last);
     list.Walk(kLeft, slice.first, slice.count, visit);
     return absl::OkStatus();
   });
@@ -208,7 +196,7 @@ absl::Status Lists::LSet(std::string_view key, int64_t index, std::string_view e
 absl::Status Lists::LTrim(std::string_view key, int64_t first, int64_t last) {
   return Write(context_, {key}, [&](Edit& edit) -> absl::Status {
     SCORIA_ASSIGN_OR_RETURN(ListValue list, ListValue::Open(edit, key));
-    const Slice kept = Clamp(list, first, last);
+    const Slice kept = SliceOf(list.size(), first, last);
     if (kept.count == list.size()) return absl::OkStatus();
     list.Trim(kept.first, list.size() - kept.first - kept.count);
     NotifyRemoval(list, "ltrim");

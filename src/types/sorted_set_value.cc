@@ -4,6 +4,7 @@
 
 #include "types/errors.h"
 #include "types/score_entry.h"
+#include "types/slice.h"
 #include "types/sorted_set_builder.h"
 
 namespace scoria {
@@ -45,12 +46,9 @@ double ScoreInRow(std::string_view row) { return DecodeScore(ByteReader(row).Tak
 
 RankSpan Between(uint64_t first, uint64_t end) { return {first, std::max(first, end) - first}; }
 
-RankSpan SelectRanks(RankRange range, uint64_t members, bool reverse) {
-  const auto size = static_cast<int64_t>(members);
-  const int64_t first = std::max<int64_t>(range.first < 0 ? range.first + size : range.first, 0);
-  const int64_t last = std::min(range.last < 0 ? range.last + size : range.last, size - 1);
-  if (first > last) return {};
-  return reverse ? Between(size - 1 - last, size - first) : Between(first, last + 1);
+RankSpan SelectRanks(RankRange range, uint64_t size, bool reverse) {
+  const auto [first, count] = SliceOf(size, range.first, range.last);
+  return {reverse ? size - first - count : first, count};
 }
 
 // Whether `member` lies on the inner side of a lower bound, or of an upper one.
