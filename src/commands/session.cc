@@ -2,6 +2,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "commands/blocked_call.h"
+#include "commands/misses.h"
 #include "events/hub.h"
 #include "events/script_control.h"
 #include "types/instance.h"
@@ -27,6 +28,8 @@ absl::Status Named(absl::Status status, std::string_view name) {
 absl::Status RunJoined(Call& call, Edit& edit, Names keys) {
   events::Tracker& tracker = call.session.tracker();
   if (tracker.on() && !call.spec.Has(kWrite)) tracker.Reading(keys);
+  events::Notifier& notifier = call.context.instance->events().notifier();
+  if (notifier.wants_misses()) ReportMisses(notifier, edit, call.spec, keys);
   const absl::Cleanup leave = [&, outer = std::exchange(call.context.edit, &edit)] {
     call.context.edit = outer;
   };

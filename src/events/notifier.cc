@@ -9,13 +9,23 @@ using Flags = Notifier::Flags;
 
 // A letter's position is its bit. Nothing is evicted and there are no modules or arrays, so e, d
 // and a never occur, as in a Redis that has none of those.
-constexpr std::string_view kLetters = "g$lshzxetdanKE";
+constexpr std::string_view kLetters = "g$lshzxetdanocKEm";
 // The letters of store::EventClass, up to kNew.
 constexpr std::string_view kLetterOfClass = "g$lshztxn";
 static_assert(kLetterOfClass.size() == static_cast<size_t>(store::EventClass::kNew) + 1);
 
 constexpr Flags Bit(char letter) { return Flags{1} << kLetters.find(letter); }
+constexpr Flags kMisses = Bit('m');
 constexpr Flags kAll = Bit('n') - 1;
+
+// The class kNew holds three side events, each with a letter of its own.
+Flags BitOf(const store::Change& change) {
+  if (change.kind > store::EventClass::kNew) return 0;
+  if (change.kind == store::EventClass::kNew && change.event != "new") {
+    return Bit(change.event == "overwritten" ? 'o' : 'c');
+  }
+  return Bit(kLetterOfClass[static_cast<size_t>(change.kind)]);
+}
 
 }  // namespace
 
@@ -50,15 +60,24 @@ void Notifier::Set(Flags flags) {
 void Notifier::Announce(absl::Span<const store::Change> changes, store::Ticket ticket) {
   const Flags flags = flags_;
   if (flags == 0 || broker_.idle()) return;
-  for (const auto& [db, key, kind, event] : changes) {
-    const auto index = static_cast<size_t>(kind);
-    if (index >= kLetterOfClass.size() || (flags & Bit(kLetterOfClass[index])) == 0) continue;
-    if ((flags & Bit('K')) != 0) {
-      broker_.Publish(Topic::kChannel, Cat("__keyspace@", db, "__:", key), event, ticket);
-    }
-    if ((flags & Bit('E')) != 0) {
-      broker_.Publish(Topic::kChannel, Cat("__keyevent@", db, "__:", event), key, ticket);
-    }
+  for (const store::Change& change : changes) {
+    if ((flags & BitOf(change)) != 0) Publish(flags, change.db, change.key, change.event, ticket);
+  }
+}
+
+bool Notifier::wants_misses() const { return (flags_ & kMisses) != 0 && !broker_.idle(); }
+
+void Notifier::AnnounceMiss(int db, std::string_view key, store::Ticket ticket) {
+  Publish(flags_, db, key, "keymiss", ticket);
+}
+
+void Notifier::Publish(Flags flags, int db, std::string_view key, std::string_view event,
+                       store::Ticket ticket) {
+  if ((flags & Bit('K')) != 0) {
+    broker_.Publish(Topic::kChannel, Cat("__keyspace@", db, "__:", key), event, ticket);
+  }
+  if ((flags & Bit('E')) != 0) {
+    broker_.Publish(Topic::kChannel, Cat("__keyevent@", db, "__:", event), key, ticket);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "absl/container/inlined_vector.h"
 #include "scoria/bitmaps.h"
 #include "types/errors.h"
+#include "types/replacement.h"
 #include "types/string_value.h"
 #include "util/bit_arrays.h"
 #include "util/text.h"
@@ -136,13 +137,9 @@ absl::StatusOr<uint64_t> Bitmaps::BitOp(BitOperator op, std::string_view destina
       result.Add(at, combiner.Combine(block));
     }
     Entry entry(edit, destination);
-    if (size > 0) {
-      result.SaveTo(entry, /*deadline=*/0);
-      entry.Notify(EventClass::kString, "set");
-    } else if (entry.exists()) {
-      entry.Erase();
-      entry.Notify(EventClass::kGeneric, "del");
-    }
+    const Replacement replacement(entry);
+    size > 0 ? result.SaveTo(entry, /*deadline=*/0) : entry.Erase();
+    replacement.Notify(EventClass::kString, "set");
     return size;
   });
 }

@@ -3,6 +3,7 @@
 #include "store/sweeper.h"
 #include "types/deadlines.h"
 #include "types/errors.h"
+#include "types/replacement.h"
 
 namespace scoria {
 namespace {
@@ -18,9 +19,11 @@ absl::StatusOr<bool> RenameKey(Edit& edit, std::string_view from, std::string_vi
   if (from == to) return replace;
   Entry target(edit, to);
   if (target.exists() && !replace) return false;
+  const Replacement replacement(target);
   source.MoveTo(target);
   source.Notify(EventClass::kGeneric, "rename_from");
   target.Notify(EventClass::kGeneric, "rename_to");
+  replacement.NotifyOverwrite();
   return true;
 }
 
@@ -86,8 +89,10 @@ absl::StatusOr<bool> Keys::Copy(std::string_view from, std::string_view to, Copy
     if (!source.exists()) return false;
     Entry target(edit, db, to);
     if (target.exists() && !options.replace) return false;
+    const Replacement replacement(target);
     source.CopyTo(target);
     target.Notify(EventClass::kGeneric, "copy_to");
+    replacement.NotifyOverwrite();
     return true;
   });
 }

@@ -2,6 +2,7 @@
 
 #include "types/collect.h"
 #include "types/member_draws.h"
+#include "types/replacement.h"
 #include "types/set_algebra.h"
 
 namespace scoria {
@@ -36,16 +37,13 @@ absl::StatusOr<uint64_t> CombineInto(const Context& context, SetOperation operat
   return Write(context, locked, [&](Edit& edit) -> absl::StatusOr<uint64_t> {
     SCORIA_ASSIGN_OR_RETURN(const std::vector<SetValue> sets, OpenAll(edit, keys));
     SetValue result = SetValue::Replacing(Entry(edit, target));
+    const Replacement replacement(result.entry());
     operation(sets, [&](std::string_view name) {
       result.Append({name});
       return true;
     });
-    if (!result.empty()) {
-      result.Save(event);
-    } else if (result.entry().exists()) {
-      result.Save();
-      result.entry().Notify(EventClass::kGeneric, "del");
-    }
+    result.Save();
+    replacement.Notify(EventClass::kSet, event);
     return result.size();
   });
 }

@@ -1,6 +1,7 @@
 #include "types/sorted_set_builder.h"
 
 #include "absl/container/flat_hash_set.h"
+#include "types/replacement.h"
 #include "types/score_entry.h"
 
 namespace scoria {
@@ -65,13 +66,9 @@ uint64_t SortedSetBuilder::SaveAs(Entry& entry, Millis deadline) {
 
 uint64_t SortedSetBuilder::StoreResult(std::string_view key, std::string_view event) {
   Entry entry(edit_, key);
-  const bool existed = entry.exists();
+  const Replacement replacement(entry);
   const uint64_t size = SaveAs(entry, /*deadline=*/0);
-  if (size > 0) {
-    entry.Notify(EventClass::kZSet, event);
-  } else if (existed) {
-    entry.Notify(EventClass::kGeneric, "del");
-  }
+  replacement.Notify(EventClass::kZSet, event);
   return size;
 }
 

@@ -5,6 +5,7 @@
 #include "types/collect.h"
 #include "types/hash_value.h"
 #include "types/list_value.h"
+#include "types/replacement.h"
 #include "types/score_entry.h"
 #include "types/set_value.h"
 #include "types/sorted_set_value.h"
@@ -170,13 +171,9 @@ absl::StatusOr<uint64_t> Sorting::SortStore(std::string_view target, std::string
                                         }));
     const uint64_t size = list.size();
     Entry entry(edit, target);
-    if (size == 0 && !entry.exists()) return size;
+    const Replacement replacement(entry);
     list.SaveTo(entry, /*deadline=*/0);
-    if (size == 0) {
-      entry.Notify(EventClass::kGeneric, "del");
-    } else {
-      entry.Notify(EventClass::kList, "sortstore");
-    }
+    replacement.Notify(EventClass::kList, "sortstore");
     return size;
   });
 }

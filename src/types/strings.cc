@@ -3,6 +3,7 @@
 #include "types/collect.h"
 #include "types/deadlines.h"
 #include "types/errors.h"
+#include "types/replacement.h"
 #include "types/string_value.h"
 #include "util/hash.h"
 #include "util/text.h"
@@ -52,8 +53,9 @@ absl::Status Store(StringValue& value, std::string_view bytes, const Expiry& exp
     if (entry.exists()) ExpireEntry(entry, deadline);
     return absl::OkStatus();
   }
+  const Replacement replacement(entry);
   value.Assign(bytes, deadline);
-  entry.Notify(EventClass::kString, "set");
+  replacement.Notify(EventClass::kString, "set");
   if (deadline != 0 && !std::holds_alternative<KeepTtl>(expiry)) {
     entry.Notify(EventClass::kGeneric, "expire");
   }

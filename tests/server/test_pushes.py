@@ -44,6 +44,35 @@ class LikeRedisTest(ScenarioTest):
         yield listener.read()
 
     @like_redis
+    def test_overwrites_and_type_changes(stage):
+        listener = stage.client()
+        say(listener, "PSUBSCRIBE __keyevent*")
+        for flags in ("EAnoc", "Eo", "Ec"):
+            stage.run("FLUSHALL", f"CONFIG SET notify-keyspace-events {flags}")
+            for line in (
+                *("SET a 1", "SET a 2", "INCR a", "GETSET a 1", "MSET a 1", "RPUSH l 1", "SET l 1"),
+                *("RPUSH m 1", "RENAME m a", "SADD s 1", "SUNIONSTORE l s", "SUNIONSTORE l s"),
+                *("COPY s a REPLACE", "SORT s STORE a", "ZUNIONSTORE a 1 s", "SET b 1"),
+                *("ZRANGESTORE l a 0 -1", "BITOP NOT l b", "BITOP NOT l none", "BITOP NOT l none"),
+                *("SINTERSTORE s none", "SINTERSTORE s none", "SORT s STORE a", "SORT s STORE a"),
+            ):
+                yield line, stage.run(line), pending(listener)
+
+    @like_redis
+    def test_misses(stage):
+        listener = stage.client()
+        say(listener, "PSUBSCRIBE __key*")
+        yield stage.run(
+            "CONFIG SET notify-keyspace-events mKE", "CONFIG GET notify-keyspace-events"
+        )
+        for line in (
+            *("SET k v", "GET k", "GET none", "MGET a k b", "HGET none f", "TTL none", "LPOP none"),
+            *("GETDEL k", "GETDEL k", "SUNIONSTORE s none", "WATCH none", "MULTI", "GET a", "EXEC"),
+        ):
+            yield line, stage.run(line)
+        yield pending(listener)
+
+    @like_redis
     def test_tracking_options(stage):
         for words in (
             *("TRACKINGINFO", "GETREDIR", "CACHING yes", "TRACKING maybe", "TRACKING on prefix"),
