@@ -17,7 +17,11 @@ class SessionRunner final : public script::CommandRunner {
  public:
   SessionRunner(const Call& call, Edit& edit) : session_(call.session), context_(call.context) {
     context_.edit = &edit;
+    session_.set_scripting(true);
   }
+  SessionRunner(const SessionRunner&) = delete;
+  SessionRunner& operator=(const SessionRunner&) = delete;
+  ~SessionRunner() override { session_.set_scripting(false); }
 
   absl::Status Run(Names words, bool read_only, Reply& reply) override {
     SCORIA_ASSIGN_OR_RETURN(const Command* const command,

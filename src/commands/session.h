@@ -96,6 +96,10 @@ class Session {
   // script. On failure it has written nothing, to the data or to `reply`.
   absl::Status Run(const Command& command, Names words, Context& context, resp::Reply& reply);
 
+  // Whether the running command was called by a script.
+  bool scripting() const { return scripting_; }
+  void set_scripting(bool scripting) { scripting_ = scripting; }
+
   const CommandTable& table() const { return table_; }
   Host* host() const { return host_; }
   Context& context() { return context_; }
@@ -124,6 +128,7 @@ class Session {
   events::Subscriber subscriber_;
   events::Tracker tracker_;
   Replies replies_ = Replies::kOn;
+  bool scripting_ = false;
   const void* owner_ = this;
   std::unique_ptr<BlockedCall> blocked_;
 };

@@ -3,9 +3,13 @@
 #include <algorithm>
 
 #include "commands/call.h"
+#include "commands/session.h"
+#include "scoria/keys.h"
 
 namespace scoria::commands {
 namespace {
+
+bool NamesKeys(std::string_view pattern) { return SortOptions{.by = pattern}.ReadsOtherKeys(); }
 
 struct SortRequest {
   SortRequest(Args& args, bool may_store) : key(args.Bytes()) {
@@ -21,7 +25,7 @@ struct SortRequest {
       } else if (args.Flag("BY")) {
         // Once a pattern has turned sorting off, no later one turns it on.
         const std::string_view pattern = args.Bytes();
-        if (!options.by || options.by->find('*') != std::string_view::npos) options.by = pattern;
+        if (!options.by || NamesKeys(*options.by)) options.by = pattern;
       } else if (args.Flag("GET")) {
         options.get.push_back(args.Bytes());
       } else if (may_store && args.left() >= 2 && args.Flag("STORE")) {
@@ -45,10 +49,23 @@ bool FindKeys(Names words, KeyList& keys) {
   return request.options.ReadsOtherKeys();
 }
 
+// What a script sees must not depend on the order that a set happens to have.
+absl::Status OrderSetForScript(const Call& call, SortRequest& request) {
+  SortOptions& options = request.options;
+  if (!call.session.scripting() || !options.by || NamesKeys(*options.by)) return absl::OkStatus();
+  SCORIA_ASSIGN_OR_RETURN(const auto type, call.As<Keys>().Type(request.key));
+  if (type == KeyType::kSet) {
+    options.by.reset();
+    options.alphabetic = true;
+  }
+  return absl::OkStatus();
+}
+
 template <bool kMayStore>
 absl::Status Sort(Call& call) {
-  const SortRequest request(call.args, kMayStore);
+  SortRequest request(call.args, kMayStore);
   SCORIA_RETURN_IF_ERROR(call.args.Finish());
+  SCORIA_RETURN_IF_ERROR(OrderSetForScript(call, request));
   auto sorting = call.As<Sorting>();
   if (request.target) {
     return call.Integer(sorting.SortStore(*request.target, request.key, request.options));
