@@ -6,99 +6,45 @@
 namespace scoria::commands {
 
 CommandGroup ConnectionCommands();
-
 CommandGroup TransactionCommands();
-
 CommandGroup PubSubCommands();
-
 CommandGroup KeyCommands();
-
 CommandGroup ExpiryCommands();
-
 CommandGroup DatabaseCommands();
-
 CommandGroup StringCommands();
-
 CommandGroup BitmapCommands();
-
 CommandGroup HyperLogLogCommands();
-
 CommandGroup ListCommands();
-
 CommandGroup BlockingListCommands();
-
 CommandGroup BlockingSortedSetCommands();
-
 CommandGroup SortCommands();
-
 CommandGroup HashCommands();
-
 CommandGroup HashExpiryCommands();
-
 CommandGroup SetCommands();
-
 CommandGroup SortedSetCommands();
-
 CommandGroup GeoCommands();
-
 CommandGroup StreamCommands();
-
 CommandGroup DumpCommands();
-
+CommandGroup DurabilityCommands();
 CommandGroup ScriptCommands();
-
 CommandGroup ObjectCommands();
-
 CommandGroup InspectionCommands();
 CommandGroup FunctionCommands();
 
 inline std::vector<CommandGroup> BuiltinGroups() {
   return {
-      ConnectionCommands(),
-
-      TransactionCommands(),
-
-      PubSubCommands(),
-
-      KeyCommands(),
-
-      ObjectCommands(),
-
-      InspectionCommands(),
-
-      ExpiryCommands(),
-
-      DatabaseCommands(),
-
-      StringCommands(),
-
-      BitmapCommands(),
-
-      HyperLogLogCommands(),
-
-      ListCommands(),
-
-      BlockingListCommands(),
-
-      BlockingSortedSetCommands(),
-
-      SortCommands(),
-
-      HashCommands(),
-
-      HashExpiryCommands(),
-
-      SetCommands(),
-
-      SortedSetCommands(),
-
-      GeoCommands(),
-
-      StreamCommands(),
-
-      DumpCommands(),
-
-      ScriptCommands(),
+      ConnectionCommands(),   TransactionCommands(),
+      PubSubCommands(),       KeyCommands(),
+      ObjectCommands(),       InspectionCommands(),
+      ExpiryCommands(),       DatabaseCommands(),
+      StringCommands(),       BitmapCommands(),
+      HyperLogLogCommands(),  ListCommands(),
+      BlockingListCommands(), BlockingSortedSetCommands(),
+      SortCommands(),         HashCommands(),
+      HashExpiryCommands(),   SetCommands(),
+      SortedSetCommands(),    GeoCommands(),
+      StreamCommands(),       DumpCommands(),
+      DurabilityCommands(),   ScriptCommands(),
       FunctionCommands(),
   };
 }

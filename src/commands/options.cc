@@ -46,6 +46,15 @@ void ReplyLifetime(resp::Reply& reply, const std::optional<Lifetime>& lifetime, 
   reply.Integer(InSeconds(unit) ? millis / 1000 + (millis % 1000 >= 500 ? 1 : 0) : millis);
 }
 
+std::chrono::milliseconds TakeTimeout(Args& args) {
+  // Redis refuses a time-out that overflows when added to the present.
+  constexpr auto kLongest = std::chrono::milliseconds::max() - std::chrono::years(100);
+  const std::chrono::milliseconds timeout(args.Int64("timeout is not an integer or out of range"));
+  if (timeout.count() < 0) args.Fail(errors::Invalid("timeout is negative"));
+  if (timeout > kLongest) args.Fail(errors::Invalid("timeout is out of range"));
+  return timeout;
+}
+
 int TakeDatabase(Args& args) {
   const int db = args.Int32();
   if (db < 0 || db >= store::kDatabases) args.Fail(errors::DbIndexOutOfRange());

@@ -21,6 +21,9 @@ Expiry TakeExpiry(Args& args, TimeUnit unit);
 // Replies as the TTL family does: -2 for what is missing, and -1 for no deadline.
 void ReplyLifetime(resp::Reply& reply, const std::optional<Lifetime>& lifetime, TimeUnit unit);
 
+// Takes a time-out in whole milliseconds.
+std::chrono::milliseconds TakeTimeout(Args& args);
+
 // Takes the number of a database that exists.
 int TakeDatabase(Args& args);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "commands/options.h"
 #include "commands/stream_handlers.h"
 #include "commands/stream_words.h"
 #include "types/stream_errors.h"
@@ -10,9 +11,6 @@ namespace {
 
 using From = StreamSource::From;
 using std::chrono::milliseconds;
-
-// Redis refuses a time-out that overflows when added to the present.
-constexpr milliseconds kLongestBlock = milliseconds::max() - std::chrono::years(100);
 
 // XREAD, or with a consumer XREADGROUP.
 struct ReadRequest {
@@ -41,9 +39,7 @@ void TakeOptions(Args& args, bool grouped, ReadRequest& request) {
       const int64_t count = args.Int64();
       request.options.count = count > 0 ? count : kAllEntries;
     } else if (has_value && args.Flag("BLOCK")) {
-      request.block = milliseconds(args.Int64("timeout is not an integer or out of range"));
-      if (request.block->count() < 0) args.Fail(errors::Invalid("timeout is negative"));
-      if (*request.block > kLongestBlock) args.Fail(errors::Invalid("timeout is out of range"));
+      request.block = TakeTimeout(args);
     } else if (GroupOption(args, grouped, "GROUP", 2)) {
       request.consumer = {args.Bytes(), args.Bytes()};
     } else if (GroupOption(args, grouped, "NOACK", 0)) {

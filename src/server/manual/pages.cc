@@ -19,7 +19,7 @@ using commands::CommandTable;
 
 // Commands of Redis that may be missing from the table. One that is in it is not listed as absent.
 constexpr std::pair<std::string_view, std::string_view> kPerhapsAbsent[] = {
-    {"Replication", "failover psync replconf replicaof slaveof sync wait waitaof"},
+    {"Replication", "failover psync replconf replicaof slaveof sync"},
     {"Cluster", "asking cluster migrate readonly readwrite restore-asking trimslots"},
     {"Redis's own files", "bgrewriteaof bgsave lastsave save"},
     {"Arrays",
