@@ -33,6 +33,7 @@ int Main(int argc, char** argv) {
   add("serve", DefineServe);
   add("dump", DefineDump);
   add("restore", DefineRestore);
+  add("check", DefineCheck);
   add("manual", DefineManual);
 
   CLI11_PARSE(app, argc, argv);

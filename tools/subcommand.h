@@ -19,6 +19,7 @@ using Action = std::function<absl::Status()>;
 Action DefineServe(CLI::App& app);
 Action DefineDump(CLI::App& app);
 Action DefineRestore(CLI::App& app);
+Action DefineCheck(CLI::App& app);
 Action DefineManual(CLI::App& app);
 
 // The flags of every subcommand that opens a database: --dir and --memory.

@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "store/engine.h"
+#include "store/log_recovery.h"
 #include "util/text.h"
 
 namespace scoria::store {
@@ -24,8 +25,9 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   store->engine_ =
       std::make_unique<Engine>(*store, std::move(directory), std::move(options), std::move(hooks));
   if (const absl::Status status = store->engine_->Open(); !status.ok()) {
+    const std::string_view advice = absl::IsDataLoss(status) ? kDamageAdvice : "";
     return absl::Status(status.code(),
-                        Cat("cannot open ", Quoted(path.native()), ": ", status.message()));
+                        Cat("cannot open ", Quoted(path.native()), ": ", status.message(), advice));
   }
   return store;
 }

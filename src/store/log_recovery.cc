@@ -1,0 +1,81 @@
+#include "store/log_recovery.h"
+
+#include <rocksdb/db.h>
+
+#include <cstdlib>
+
+#include "scoria/options.h"
+#include "store/garbage.h"
+#include "store/rocks_options.h"
+#include "store/rocks_status.h"
+
+namespace scoria::store {
+namespace {
+
+namespace fs = std::filesystem;
+using Mode = rocksdb::WALRecoveryMode;
+
+// RocksDB gives a raw pointer in old releases and a unique_ptr in new ones.
+template <class Db>
+using Opened = std::conditional_t<requires(std::unique_ptr<Db> db) {
+  Db::Open(rocksdb::Options(), "", &db);
+}, std::unique_ptr<Db>, Db*>;
+
+// Opens RocksDB alone, and returns the number of the last commit group that it then has.
+template <class Db = rocksdb::DB>
+absl::StatusOr<uint64_t> Recover(const Directory& directory, Mode mode, bool read_only) {
+  Garbage nothing;
+  RocksOptions options = MakeRocksOptions(Budget(Options::kMinMemory), nothing);
+  options.db.wal_recovery_mode = mode;
+  for (auto& family : options.families) family.options.disable_auto_compactions = true;
+  const std::string folder = Directory::DataFolder(directory.path());
+  std::vector<rocksdb::ColumnFamilyHandle*> handles;
+  Opened<Db> opened{};
+  SCORIA_RETURN_IF_ERROR(FromRocks(
+      read_only ? Db::OpenForReadOnly(options.db, folder, options.families, &handles, &opened)
+                : Db::Open(options.db, folder, options.families, &handles, &opened)));
+  const std::unique_ptr<Db> db(std::move(opened));
+  const std::vector<std::unique_ptr<rocksdb::ColumnFamilyHandle>> owned(handles.begin(),
+                                                                        handles.end());
+  const std::unique_ptr<rocksdb::Iterator> groups(
+      db->NewIterator({}, handles[static_cast<size_t>(Family::kJournal)]));
+  groups->SeekToLast();
+  SCORIA_RETURN_IF_ERROR(FromRocks(groups->status()));
+  std::string checkpoint;
+  const rocksdb::Status read = db->Get({}, EncodeRowKey(kStateTable, "checkpoint"), &checkpoint);
+  SCORIA_RETURN_IF_ERROR(FromRocks(read));
+  const Ticket trimmed = ByteReader(checkpoint).TakeBig64();
+  if (!groups->Valid()) return trimmed;
+  const RowKey last = DecodeRowKey(Family::kJournal, groups->key().ToStringView());
+  return std::max(trimmed, ByteReader(last.suffix).TakeBig64());
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<uint64_t>> GroupsBeyondDamage(const Directory& directory) {
+  if (Recover(directory, Mode::kTolerateCorruptedTailRecords, /*read_only=*/true).ok()) {
+    return std::nullopt;
+  }
+  SCORIA_ASSIGN_OR_RETURN(const uint64_t kept,
+                          Recover(directory, Mode::kPointInTimeRecovery, /*read_only=*/true));
+  SCORIA_ASSIGN_OR_RETURN(const uint64_t last,
+                          Recover(directory, Mode::kSkipAnyCorruptedRecords, /*read_only=*/true));
+  return std::max(last, kept + 1) - kept;
+}
+
+absl::StatusOr<fs::path> CutLogAtDamage(const Directory& directory) {
+  std::string copies = directory.path() / "damaged-logs-XXXXXX";
+  if (mkdtemp(copies.data()) == nullptr) return SystemError("create", copies);
+  try {
+    for (const fs::path& file : fs::directory_iterator(Directory::DataFolder(directory.path()))) {
+      if (file.extension() == ".log") fs::copy_file(file, copies / file.filename());
+    }
+  } catch (const fs::filesystem_error& error) {
+    return absl::UnavailableError(error.what());
+  }
+  SCORIA_RETURN_IF_ERROR(
+      Recover(directory, Mode::kPointInTimeRecovery, /*read_only=*/false).status());
+  return copies;
+}
+
+}  // namespace scoria::store
