@@ -17,11 +17,12 @@ commands::CommandGroup InfoCommands();
 commands::CommandGroup LatencyCommands();
 commands::CommandGroup CommandCommands();
 commands::CommandGroup ProcessCommands();
+commands::CommandGroup BackupCommands();
 
 inline std::vector<commands::CommandGroup> ServerGroups() {
   return {HandshakeCommands(),   ClientCommands(),  ConfigCommands(),  AclCommands(),
           InfoCommands(),        LatencyCommands(), CommandCommands(), ProcessCommands(),
-          ReplicationCommands(), PushCommands()};
+          ReplicationCommands(), PushCommands(),    BackupCommands()};
 }
 
 }  // namespace scoria::server

@@ -10,6 +10,7 @@
 #include "commands/table.h"
 #include "server/access/denial_log.h"
 #include "server/access/users.h"
+#include "server/backups.h"
 #include "server/clients.h"
 #include "server/config/settings.h"
 #include "server/pause.h"
@@ -65,6 +66,7 @@ struct Shared {
   Stats stats;
   SlowLog slow_log;
   LatencyLog latency;
+  Backups backups;
 
  private:
   std::atomic<std::shared_ptr<const Settings>> settings_;

@@ -21,7 +21,6 @@ using commands::CommandTable;
 constexpr std::pair<std::string_view, std::string_view> kPerhapsAbsent[] = {
     {"Replication", "failover psync replconf replicaof slaveof sync"},
     {"Cluster", "asking cluster migrate readonly readwrite restore-asking trimslots"},
-    {"Redis's own files", "bgrewriteaof bgsave lastsave save"},
     {"Arrays",
      "arcount ardel ardelrange arget argetrange argrep arinfo arinsert arlastitems arlen armget "
      "armset arnext arop arring arscan arseek arset"},

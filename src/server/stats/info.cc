@@ -122,7 +122,13 @@ void PersistenceSection(Report& report) {
   // The server listens only once the database is open, and every write is logged.
   report.Add("loading", 0);
   report.Add("async_loading", 0);
+  const Backups& backups = report.shared.backups;
+  report.Add("rdb_bgsave_in_progress", backups.running() ? 1 : 0);
+  report.Add("rdb_last_save_time", backups.last_time());
+  report.Add("rdb_last_bgsave_status", backups.last_failed() ? "err" : "ok");
+  report.Add("rdb_saves", backups.made());
   report.Add("aof_enabled", 1);
+  report.Add("aof_rewrite_in_progress", backups.checkpointing ? 1 : 0);
   report.Add("aof_last_write_status", report.stored.write_failed ? "err" : "ok");
   report.Add("aof_current_size", report.stored.journal_bytes);
 }
