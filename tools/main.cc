@@ -2,6 +2,7 @@
 #include <iostream>
 #include <map>
 
+#include "scoria/db.h"
 #include "subcommand.h"
 #include "util/numbers.h"
 
@@ -19,6 +20,12 @@ void DatabaseFlags::AddTo(CLI::App& app) {
       ->default_str("1gb");
 }
 
+absl::StatusOr<std::unique_ptr<Db>> DatabaseFlags::OpenExisting() const {
+  Options existing = options;
+  existing.create_if_missing = false;
+  return Db::Open(dir, std::move(existing));
+}
+
 namespace {
 
 int Main(int argc, char** argv) {
@@ -33,6 +40,10 @@ int Main(int argc, char** argv) {
   add("serve", DefineServe);
   add("dump", DefineDump);
   add("restore", DefineRestore);
+  add("cli", DefineCli);
+  add("stats", DefineStats);
+  add("backup", DefineBackup);
+  add("compact", DefineCompact);
   add("check", DefineCheck);
   add("manual", DefineManual);
 

@@ -106,6 +106,9 @@ class Db : public Commands {
   absl::Status Sync();
   // Rewrites the files without expired and deleted data. This also happens by itself, in time.
   absl::Status Compact();
+  // Makes `destination`, which is missing or empty, a database with every write that has returned.
+  // Other calls carry on. It appears only when whole; on one file system it shares files by links.
+  absl::Status Backup(const std::filesystem::path& destination);
   // Counts of keys, memory, cache hits and background work. Waits for no key and reads no data.
   DbStatistics Statistics() const;
 

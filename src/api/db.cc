@@ -56,6 +56,11 @@ absl::Status Db::Sync() { return state_->instance->store().Sync(); }
 
 DbStatistics Db::Statistics() const { return store::StatisticsOf(state_->instance->store()); }
 
+absl::Status Db::Backup(const std::filesystem::path& destination) {
+  SCORIA_RETURN_IF_ERROR(CheckHoldsNoLock(state_->context));
+  return state_->instance->store().Backup(destination);
+}
+
 absl::Status Db::Compact() {
   SCORIA_RETURN_IF_ERROR(CheckHoldsNoLock(state_->context));
   return state_->instance->store().Compact();
