@@ -8,6 +8,7 @@ namespace scoria::store {
 
 absl::Status VerifyChecksums(Store& store) {
   const Rocks& rocks = *store.engine().rocks;
+  SCORIA_ASSIGN_OR_RETURN(const Rocks::Pin pin, rocks.Pinned());
   rocksdb::ReadOptions options;
   options.fill_cache = false;
   SCORIA_RETURN_IF_ERROR(FromRocks(rocks.db().VerifyChecksum(options)));
