@@ -143,6 +143,37 @@ msgpack_unpacked* PushUnpacked(lua_State* lua) {
   return unpacked;
 }
 
+// Whether the first value has more elements, by its headers, than `bytes` could hold. The library
+// allocates for a declared count before it has seen the elements.
+bool DeclaresTooMuch(std::string_view bytes) {
+  // For each marker from 0xc0 on: the bytes of its length, and its other bytes of fixed size.
+  constexpr uint8_t kLengthBytes[32] = {0, 0, 0, 0, 1, 2, 4, 1, 2, 4, 0, 0, 0, 0, 0, 0,
+                                        0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 2, 4, 2, 4};
+  constexpr uint8_t kFixedBytes[32] = {0, 0, 0, 0, 0, 0, 0, 1, 1,  1, 4, 8, 1, 2, 4, 8,
+                                       1, 2, 4, 8, 2, 3, 5, 9, 17, 0, 0, 0, 0, 0, 0, 0};
+  uint64_t at = 0;
+  for (uint64_t due = 1; due > 0; --due) {
+    if (at + due > bytes.size()) return true;
+    const auto marker = static_cast<uint8_t>(bytes[at++]);
+    if (marker < 0x80 || marker >= 0xe0) continue;
+    uint64_t length = marker < 0xc0 ? marker & (marker < 0xa0 ? 0x0f : 0x1f) : 0;
+    if (marker >= 0xc0) {
+      for (const char byte : bytes.substr(at, kLengthBytes[marker - 0xc0])) {
+        length = length << 8 | static_cast<uint8_t>(byte);
+      }
+      at += kLengthBytes[marker - 0xc0] + kFixedBytes[marker - 0xc0];
+    }
+    if (marker < 0x90 || marker >= 0xde) {
+      due += 2 * length;  // a map
+    } else if (marker < 0xa0 || marker >= 0xdc) {
+      due += length;  // an array
+    } else {
+      at += length;
+    }
+  }
+  return false;
+}
+
 // Returns up to `limit` values from `start` on, after the offset of the next one, or -1. With
 // neither a limit nor a start it returns all the values and nothing else.
 int UnpackSome(lua_State* lua, int limit, int start) {
@@ -161,7 +192,9 @@ int UnpackSome(lua_State* lua, int limit, int start) {
   size_t offset = start;
   int count = 0;
   for (; offset < bytes.size() && (all || count < limit); ++count) {
-    const auto outcome = msgpack_unpack_next(unpacked, bytes.data(), bytes.size(), &offset);
+    const auto outcome = DeclaresTooMuch(bytes.substr(offset))
+                             ? MSGPACK_UNPACK_CONTINUE
+                             : msgpack_unpack_next(unpacked, bytes.data(), bytes.size(), &offset);
     if (outcome != MSGPACK_UNPACK_SUCCESS) {
       msgpack_unpacked_destroy(unpacked);
       return luaL_error(
