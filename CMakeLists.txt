@@ -6,6 +6,8 @@ option(SCORIA_BUILD_TOOLS "Build the scoria program" ${PROJECT_IS_TOP_LEVEL})
 option(SCORIA_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SCORIA_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(SCORIA_INSTALL "Have cmake --install and CPack install scoria" ${PROJECT_IS_TOP_LEVEL})
+option(SCORIA_BUILD_FUZZER "Build the libFuzzer program, which needs clang" OFF)
+option(SCORIA_JEMALLOC "Link the program with jemalloc, which sanitizers cannot see into" ON)
 option(SCORIA_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

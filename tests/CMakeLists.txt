@@ -29,6 +29,8 @@ set(environment SCORIA_EXAMPLES=${PROJECT_BINARY_DIR}/examples
                 SCORIA_C_LIBRARY=$<TARGET_FILE:scoria_c> SCORIA_CXX_FLAGS=${CMAKE_CXX_FLAGS})
 set_tests_properties(test_examples PROPERTIES ENVIRONMENT "${environment}")
 
+add_subdirectory(fuzz)
+
 # Tests of the program, from outside.
 if(SCORIA_BUILD_TOOLS)
   file(GLOB scripts CONFIGURE_DEPENDS differential/test_*.py server/test_*.py tool/test_*.py)

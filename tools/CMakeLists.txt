@@ -1,6 +1,5 @@
 find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
-pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
 pkg_check_modules(edit REQUIRED IMPORTED_TARGET libedit)
 
 scoria_sources(sources .)
@@ -10,4 +9,8 @@ set_target_properties(scoria_program PROPERTIES OUTPUT_NAME scoria
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(scoria_program PRIVATE SCORIA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(scoria_program PRIVATE scoria_server CLI11::CLI11 spdlog::spdlog
-                      PkgConfig::edit PkgConfig::jemalloc)
+                      PkgConfig::edit)
+if(SCORIA_JEMALLOC)
+  pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+  target_link_libraries(scoria_program PRIVATE PkgConfig::jemalloc)
+endif()

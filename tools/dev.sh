@@ -10,6 +10,8 @@ usage: tools/dev.sh VERB [ARGUMENTS]
   build     build the program, in release mode, as build/scoria
   run       build, then serve ./data on 127.0.0.1:6379; arguments go to `scoria serve`
   test      build and run the tests; arguments go to ctest
+  soak      run the long forms of the crash, fault, race, fuzz and limit tests
+  matrix    run the tests with sanitizers, clang and current RocksDB, and fuzz (needs micromamba)
   clients   run real client libraries, queues and tools against the server (needs Node.js 20)
   lint      check formatting, lint and types
   format    format the C++, Python and shell sources
@@ -26,6 +28,7 @@ readonly build_packages=(
   libxxhash-dev libzstd-dev lua-bitop-dev lua-cjson-dev nlohmann-json3-dev zlib1g-dev
 )
 readonly test_packages=(jq openssl redis-tools)
+readonly matrix_packages=(clang-19 libclang-rt-19-dev llvm-19 mold)
 readonly client_packages=(
   nutcracker prometheus-redis-exporter python3-celery python3-redis python3-rq redis-tools
   ruby-sidekiq
@@ -75,6 +78,16 @@ verb_test() {
   need "${test_packages[@]}"
   compile all
   ctest --test-dir build --parallel "$(nproc)" --output-on-failure --timeout 900 "$@"
+}
+
+verb_soak() {
+  SCORIA_TEST_SCALE=${SCORIA_TEST_SCALE:-100} verb_test --verbose --timeout 14400 --tests-regex \
+    'power_loss|disk_fault|test_kill|linearizability|_race_|fuzz|test_limits' "$@"
+}
+
+verb_matrix() {
+  need "${build_packages[@]}" "${test_packages[@]}" "${matrix_packages[@]}"
+  tools/matrix.sh "$@"
 }
 
 # Two of the packages would start a service, now and at every boot, unless it is masked first.

@@ -1,0 +1,15 @@
+add_library(scoria_fuzz_targets STATIC commands.cc dumps.cc lua_codecs.cc parsers.cc targets.cc)
+scoria_configure(scoria_fuzz_targets)
+target_link_libraries(scoria_fuzz_targets PUBLIC scoria_test_support)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_executable(fuzz_test fuzz_test.cc)
+scoria_configure(fuzz_test)
+target_link_libraries(fuzz_test PRIVATE scoria_fuzz_targets GTest::gmock_main)
+add_test(NAME fuzz_test COMMAND fuzz_test)
+
+if(SCORIA_BUILD_FUZZER)
+  add_executable(fuzzer fuzzer.cc)
+  scoria_configure(fuzzer)
+  target_link_libraries(fuzzer PRIVATE scoria_fuzz_targets -fsanitize=fuzzer)
+endif()

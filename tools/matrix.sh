@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# Checks what the usual build, with g++ and the system's RocksDB, cannot. `tools/dev.sh matrix` runs
+# the steps that it is given, or all of them:
+#
+#   configure  build-asan/: clang 19, ASan, UBSan and libFuzzer's coverage
+#              build-tsan/: clang 19, TSan and current RocksDB
+#   build      both
+#   asan tsan  the tests of one
+#   cross      kill rounds in which the two take turns on one directory
+#   fuzz       each target, for $SCORIA_FUZZ_SECONDS
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+readonly rocksdb=$SCORIA_PEERS/rocksdb
+export CCACHE_BASEDIR=$PWD
+export UBSAN_OPTIONS=print_stacktrace=1
+export TSAN_OPTIONS="halt_on_error=1 suppressions=$PWD/tests/support/tsan.supp"
+
+# Takes a folder, compiler flags, linker flags and then options for CMake.
+configure() {
+  cmake -S . -B "$1" -G Ninja -DCMAKE_BUILD_TYPE=Matrix -DCMAKE_C_COMPILER=clang-19 \
+    -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+    -DCMAKE_CXX_FLAGS="-O0 -g1 -DNDEBUG $2" -DCMAKE_EXE_LINKER_FLAGS="-fuse-ld=mold $3" \
+    -DSCORIA_JEMALLOC=OFF -DSCORIA_BUILD_BENCHMARKS=OFF \
+    -DCMAKE_PROJECT_scoria_INCLUDE="$PWD/cmake/Precompile.cmake" "${@:4}" >/dev/null
+}
+
+step_configure() {
+  [[ -d $rocksdb/lib ]] ||
+    micromamba create --yes --quiet --prefix "$rocksdb" --override-channels --channel conda-forge \
+      'rocksdb=11.8.*'
+  configure build-asan \
+    '-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS' \
+    '' -DSCORIA_BUILD_FUZZER=ON
+  # That RocksDB needs the newer libstdc++ that comes with it.
+  configure build-tsan -fsanitize=thread "-L$rocksdb/lib -Wl,-rpath,$rocksdb/lib" \
+    -DCMAKE_PREFIX_PATH="$rocksdb"
+}
+
+step_build() {
+  cmake --build build-asan --parallel "$(nproc)"
+  cmake --build build-tsan --parallel "$(nproc)"
+}
+
+# The limit tests cap the address space, most of which a sanitizer reserves.
+run_tests() {
+  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --timeout 3600 \
+    --exclude-regex test_limits
+}
+
+step_asan() { run_tests build-asan; }
+
+step_tsan() { run_tests build-tsan; }
+
+step_cross() {
+  SCORIA_OTHER=$PWD/build-tsan/scoria ctest --test-dir build-asan --verbose --tests-regex test_kill
+}
+
+# What it finds is left in build-asan/, and the inputs that it has learned in build-asan/corpus/.
+step_fuzz() {
+  local target
+  for target in $(build-asan/tests/fuzzer); do
+    SCORIA_FUZZ_TARGET=$target SCORIA_FUZZ_CORPUS=build-asan/corpus/$target build-asan/tests/fuzzer \
+      -max_total_time="${SCORIA_FUZZ_SECONDS:-60}" -timeout=60 -max_len=16384 \
+      -artifact_prefix="build-asan/$target-" "build-asan/corpus/$target"
+  done
+}
+
+(($#)) || set -- configure build asan tsan cross fuzz
+for step in "$@"; do "step_$step"; done
