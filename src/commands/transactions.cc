@@ -7,7 +7,7 @@ namespace {
 
 absl::Status Multi(Call& call) {
   if (call.session.queue()) return errors::Invalid("MULTI calls can not be nested");
-  call.session.queue().emplace();
+  call.session.queue() = Session::Queue{};
   return call.Ok();
 }
 
