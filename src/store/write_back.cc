@@ -193,6 +193,7 @@ void WriteBack::ReplayGroups(bool may_write) {
     }
   }
   Committer::Position position = *written_;
+  checkpointed_bytes_ = committer_.bytes_logged();
 
   const auto base = [this](const RowKey& key) {
     std::optional<Blob> cached = cache_.Find(key);
@@ -206,6 +207,8 @@ void WriteBack::ReplayGroups(bool may_write) {
   for (Rocks::Iterator group(rocks_, journal, {}); group.valid(); group.Next()) {
     position.ticket = ByteReader(group.suffix()).TakeBig64();
     position.catalog = ReadGroup(group.value(), base, apply).value_or(position.catalog);
+    // These count towards the next checkpoint, or a run of crashes would let the journal grow.
+    checkpointed_bytes_ -= group.value().size();
     // The journal may have been written under a larger memory budget.
     if (may_write && BacklogFull()) RaiseIfError(Write(backlog_.Places()));
   }
