@@ -5,7 +5,7 @@ add_library(scoria_test_support STATIC ${support_sources})
 scoria_configure(scoria_test_support)
 target_include_directories(scoria_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(scoria_test_support PUBLIC TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(scoria_test_support PUBLIC scoria GTest::gmock)
+target_link_libraries(scoria_test_support PUBLIC scoria RocksDB::rocksdb GTest::gmock)
 
 # One program for each file of unit/, so that one can be built and run alone.
 scoria_sources(unit_sources unit)

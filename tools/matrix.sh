@@ -57,11 +57,12 @@ step_cross() {
 }
 
 # What it finds is left in build-asan/, and the inputs that it has learned in build-asan/corpus/.
+# Leaks are looked for at exit only, since the database keeps memory from one input to the next.
 step_fuzz() {
   local target
   for target in $(build-asan/tests/fuzzer); do
     SCORIA_FUZZ_TARGET=$target SCORIA_FUZZ_CORPUS=build-asan/corpus/$target build-asan/tests/fuzzer \
-      -max_total_time="${SCORIA_FUZZ_SECONDS:-60}" -timeout=60 -max_len=16384 \
+      -max_total_time="${SCORIA_FUZZ_SECONDS:-60}" -timeout=60 -max_len=16384 -detect_leaks=0 \
       -artifact_prefix="build-asan/$target-" "build-asan/corpus/$target"
   done
 }

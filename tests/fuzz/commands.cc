@@ -12,6 +12,8 @@ namespace {
 
 using test::Must;
 
+bool MentionsDamage(std::string_view text) { return text.find("damaged") != text.npos; }
+
 void RunCommands(std::string_view input) {
   const commands::CommandTable& table = commands::CommandTable::Builtin();
   commands::Session session(*EmptyDb().state().instance, table);
@@ -33,8 +35,9 @@ void RunCommands(std::string_view input) {
     do {
       const std::optional<Value> value = resp::TakeValue(bytes);
       Require(value.has_value(), "a reply is not whole");
-      if (value->kind != Value::Kind::kError) continue;
-      Require(value->text.find("damaged") == std::string::npos, value->text);
+      // An error may repeat the input's words.
+      if (value->kind != Value::Kind::kError || MentionsDamage(input)) continue;
+      Require(!MentionsDamage(value->text), value->text);
     } while (!bytes.empty() && command != nullptr && command->group == "pubsub");
     Require(bytes.empty(), "a command has two replies");
   }

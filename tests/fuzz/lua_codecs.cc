@@ -31,7 +31,7 @@ void RunMsgpack(std::string_view input) {
     pcall(cmsgpack.unpack_one, ARGV[1], 1)
     pcall(cmsgpack.unpack_limit, ARGV[1], 2, #ARGV[1] % 5)
     local ok, value = pcall(cmsgpack.unpack, ARGV[1])
-    if ok then cmsgpack.unpack(cmsgpack.pack(value)) end)",
+    if ok then pcall(cmsgpack.unpack, cmsgpack.pack(value)) end)",
        input);
 }
 

@@ -107,4 +107,7 @@ class KillTest(unittest.TestCase):
             transactions = int(client("GET", "transactions") or 0)
             self.assertEqual(transactions, sum(w.model.get("steps", 0) for w in self.writers))
             self.assertGreaterEqual(transactions, seen, "a reader saw what was then lost")
+            # Compactions that are nearly all cut short would leave each round more to copy.
+            if number % 20 == 19:
+                self.assertEqual(client("DEBUG", "COMPACT"), OK)
         print(f"{ROUNDS} kills, {acknowledged} acknowledged steps, {transactions} transactions")

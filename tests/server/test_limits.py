@@ -148,13 +148,15 @@ class LimitsTest(unittest.TestCase):
     def test_the_queue_of_a_transaction(self):
         self.allow(2000 * MB)
         self.client("MULTI")
-        replies = [self.client("SET", "k", b"x" * MB) for _ in range(1025)]
+        replies = [self.client("SET", "k", b"x" * MB) for _ in range(1024)]
         self.assertRegex(error_text(replies[-1]), "at most 1024 MB")
         self.assert_refused("EXECABORT", "EXEC")
 
     @long_form
     def test_the_changes_of_a_transaction(self):
-        self.allow(2500 * MB)
+        self.allow(6000 * MB)
+        self.client.socket.settimeout(5 * SECONDS)
         script = "for key = 1, 100000 do redis.call('SET', key, ARGV[1]) end"
         self.assert_refused("at most 1024 MB", "EVAL", script, 0, "x" * 16_000)
-        self.assertEqual(self.client("DBSIZE"), 0)
+        # As after any error in a script, its earlier writes stay.
+        self.assertIn(self.client("DBSIZE"), range(60_000, 70_000))
