@@ -7,6 +7,7 @@ import statistics
 from collections.abc import Callable
 from pathlib import Path
 
+import programs
 import rows
 import storage
 from chart import bar_chart
@@ -84,18 +85,22 @@ class Suites:
             table.add(row.name, *(s.cpu_us for s in samples), *(s.p99_ms for s in samples))
 
 
-SERVED = ["families", "synced", "hot", "million", "corners", "unpipelined"]
-STORED: dict[str, Callable[[Pace], None]] = {
+ROW_SUITES = ["families", "synced", "hot", "million", "corners", "unpipelined"]
+OTHER_SUITES: dict[str, Callable[[Pace], None]] = {
     "beyond-memory": storage.beyond_memory,
     "memory": storage.memory,
     "disk": storage.disk,
     "steadiness": storage.steadiness,
+    "offline": programs.offline,
+    "bullmq": programs.bullmq,
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", choices=[*SERVED, *STORED], default="families")
+    parser.add_argument(
+        "suites", nargs="*", choices=[*ROW_SUITES, *OTHER_SUITES], default="families"
+    )
     parser.add_argument("--rows", default="", help="only rows whose names match this pattern")
     parser.add_argument("--seconds", type=float, default=1, help="the length of one run")
     parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of")
@@ -104,9 +109,9 @@ def main() -> None:
     options = parser.parse_args()
     suites = Suites(options)
     for name in [options.suites] if isinstance(options.suites, str) else options.suites:
-        run = STORED[name] if name in STORED else getattr(suites, name)
+        run = OTHER_SUITES[name] if name in OTHER_SUITES else getattr(suites, name)
         print(f"\n{run.__doc__}\n")
-        run(suites.pace) if name in STORED else run()
+        run(suites.pace) if name in OTHER_SUITES else run()
 
 
 if __name__ == "__main__":
