@@ -203,6 +203,8 @@ void Edit::Spill() {
   const absl::StatusOr<Ticket> ticket = engine_.committer->Publish(spilled, {});
   RaiseIfError(ticket.status());
   engine_.AfterPublish({});
+  // A group is copied twice on its way to the log, so it is not left to grow.
+  RaiseIfError(engine_.committer->Await(*ticket));
 }
 
 void Edit::AbandonNewOwners(size_t first) noexcept {

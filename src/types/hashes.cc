@@ -95,6 +95,7 @@ absl::StatusOr<std::vector<OptionalString>> Hashes::HMGet(std::string_view key, 
 absl::Status Hashes::HMGetEach(std::string_view key, Names fields, FieldValueVisitor visit) {
   return Read(context_, {key}, [&](Edit& edit) -> absl::Status {
     SCORIA_ASSIGN_OR_RETURN(const HashValue hash, HashValue::OpenToFind(edit, key));
+    hash.Prefetch(fields);
     for (const std::string_view field : fields) {
       const std::optional<Member> found = hash.Find(field);
       if (!visit(found ? std::optional(found->value) : std::nullopt)) break;

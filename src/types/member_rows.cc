@@ -20,6 +20,7 @@ constexpr uint64_t kWindowSlots = 40;
 // Times (1 + removed / size). With the rows in place, the chance of this many misses is below
 // e^-100.
 constexpr uint64_t kMaxMisses = 256;
+constexpr size_t kMaxPrefetched = 256;
 
 std::string Bound(uint64_t hash) { return std::string(Big64(hash).view()); }
 
@@ -35,6 +36,18 @@ std::string_view MemberRows::MemberOf(std::string_view suffix) {
   ByteReader reader(suffix);
   reader.Take(Big64::kSize);
   return reader.rest();
+}
+
+void MemberRows::Prefetch(absl::Span<const std::string_view> members) const {
+  if (members.size() < 2) return;
+  members = members.subspan(0, kMaxPrefetched);
+  std::vector<Key> keys;
+  keys.reserve(members.size());
+  absl::InlinedVector<std::string_view, 16> suffixes;
+  for (const std::string_view member : members) {
+    suffixes.push_back(keys.emplace_back(*edit_, member).suffix());
+  }
+  edit_->Prefetch(family_, id_, suffixes);
 }
 
 uint64_t MemberRows::Scan(uint64_t cursor, uint64_t count, RowVisitor visit) const {

@@ -33,6 +33,8 @@ class MemberRows {
   Key KeyOf(std::string_view member) const { return {*edit_, member}; }
   static std::string_view MemberOf(std::string_view suffix);
 
+  // Hints that each of `members` is about to be looked up.
+  void Prefetch(absl::Span<const std::string_view> members) const;
   // Null if the member is absent.
   Blob Find(const Key& key) const { return edit_->Get(Row(key)); }
   void Put(const Key& key, Blob value) const { edit_->Put(Row(key), std::move(value)); }

@@ -55,6 +55,10 @@ Blob MemberTable::EncodeRow(const Member& member) const {
   return is_hash() ? Blob::Join({Varint(member.deadline).view(), member.value}) : Blob::Join({});
 }
 
+void MemberTable::Prefetch(Names names) const {
+  if (!packed()) rows().Prefetch(names);
+}
+
 std::optional<Member> MemberTable::Find(std::string_view name) const {
   if (packed()) {
     edit().Charge(packed_.bytes().size() / kPackedBytesPerWorkUnit);

@@ -25,6 +25,8 @@ class MemberTable {
 
   // The views are valid until the next call of any method.
   std::optional<Member> Find(std::string_view name) const;
+  // Hints that each of `names` is about to be looked up.
+  void Prefetch(Names names) const;
   bool Contains(std::string_view name) const { return Find(name).has_value(); }
   // `visit` may not change the table.
   void ForEach(MemberVisitor visit) const;

@@ -96,6 +96,7 @@ absl::StatusOr<bool> Sets::SIsMember(std::string_view key, std::string_view memb
 absl::StatusOr<std::vector<bool>> Sets::SMIsMember(std::string_view key, Names members) {
   return Read(context_, {key}, [&](Edit& edit) -> absl::StatusOr<std::vector<bool>> {
     SCORIA_ASSIGN_OR_RETURN(const SetValue set, SetValue::Open(edit, key));
+    set.Prefetch(members);
     std::vector<bool> found;
     found.reserve(members.size());
     for (const std::string_view member : members) found.push_back(set.Contains(member));
