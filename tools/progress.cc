@@ -35,7 +35,7 @@ std::string FormatBytes(uint64_t bytes) {
 
 std::string FormatCount(uint64_t count, std::string_view singular, std::string_view plural) {
   std::string digits = Cat(count);
-  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
+  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(digits.begin() + at, ',');
   if (count == 1) return Cat(digits, " ", singular);
   return plural.empty() ? Cat(digits, " ", singular, "s") : Cat(digits, " ", plural);
 }

@@ -44,7 +44,7 @@ absl::StatusOr<Flags> Notifier::Parse(std::string_view letters) {
 std::string Notifier::Format(Flags flags) {
   std::string letters;
   if ((flags & kAll) == kAll) {
-    letters = "A";
+    letters.assign(1, 'A');
     flags &= ~kAll;
   }
   for (const char letter : kLetters) {

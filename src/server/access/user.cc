@@ -127,7 +127,7 @@ std::vector<std::string> User::Describe() const {
   for (const Selector& selector : selectors_) {
     std::vector<std::string> rules = selector.Rules();
     if (&selector != selectors_.data()) {
-      rules.front().insert(0, "(");
+      rules.front() = Cat("(", rules.front());
       rules.back() += ')';
     }
     std::ranges::move(rules, std::back_inserter(words));

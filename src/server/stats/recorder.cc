@@ -98,7 +98,7 @@ void Recorder::ShowMonitors(const Command& command, Names words, bool ends_scrip
         absl::StrFormat("+%d.%06d [%d %s]", micros / 1'000'000, micros % 1'000'000,
                         client_.session().context().db, in_script() ? "lua" : source);
     for (size_t at = 0; at < words.size(); ++at) {
-      line += " " + Quoted(ShownWord(*command.spec, words, at).substr(0, kMaxShownWordBytes));
+      line += Cat(" ", Quoted(ShownWord(*command.spec, words, at).substr(0, kMaxShownWordBytes)));
     }
     // A script is shown ahead of the commands that it ran.
     unshown_.insert(ends_script ? script_lines_at_ : unshown_.size(), line + "\r\n");
