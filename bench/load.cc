@@ -52,13 +52,16 @@ class Workload {
 
   // Returns the number of replies to expect.
   size_t Append(resp::Reply& request) {
-    const std::string key = absl::StrFormat("%012d", NextKey());
+    const uint64_t number = NextKey();
+    const std::string key = absl::StrFormat("%012d", number);
     const auto& commands = operations_[random_() % operations_.size()];
     for (const std::vector<std::string>& command : commands) {
       request.Array(command.size());
       for (const std::string_view word : command) {
         if (word == "{value}") {
           request.Bulk(std::string_view(noise_).substr(random_() % 65'536, flags_.value_bytes));
+        } else if (word == "{number}") {
+          request.Bulk(std::to_string(number));
         } else if (word.ends_with("{key}")) {
           request.Bulk(std::string(word.substr(0, word.size() - 5)) + key);
         } else {

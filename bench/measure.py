@@ -1,6 +1,7 @@
 """Runs rows on several servers in turn, and takes medians."""
 
 import contextlib
+import math
 import random
 import statistics
 import string
@@ -23,7 +24,7 @@ Results = dict[Kind, Sample]
 
 
 def run_for(server: Server, row: Row, pace: Pace, expected_rate: float) -> Sample:
-    if ";" in row.operation or row.subscribers:
+    if ";" in row.operation or "{number}" in row.operation or row.subscribers:
         flags = {"clients": pace.clients, "pipeline": pace.pipeline, "seconds": pace.seconds}
         shape = {"keys": row.keys, "value_bytes": row.value_bytes, "subscribers": row.subscribers}
         return server.load([row.operation], **flags, **shape)[0]
@@ -42,8 +43,10 @@ def calibrate(server: Server, row: Row, pace: Pace) -> float:
     """Warms the row up, and returns its rough rate."""
     brief = Pace(pace.seconds / 8, 1, pace.clients, pace.pipeline)
     rate = 0.0
-    for _ in range(2):
-        rate = min(run_for(server, row, brief, rate).per_second, 2e6)
+    # redis-benchmark times in milliseconds, and reports nonsense for a run that is shorter.
+    for _ in range(3):
+        result = run_for(server, row, brief, rate)
+        rate = min(result.per_second or math.inf, result.operations * 1000, 2e6)
     server.settle()
     return rate
 

@@ -1,4 +1,8 @@
-"""What is measured. {key} is a random 12-digit number below `keys`, and {value} is random text."""
+"""What is measured.
+
+{key} is a random 12-digit number below `keys`, {number} is the same without leading zeros, and
+{value} is random text.
+"""
 
 from dataclasses import dataclass
 
@@ -6,7 +10,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Row:
     name: str
-    # One command goes through redis-benchmark; several, joined by ";", through bench/load.cc.
+    # Run by redis-benchmark where it can be, and otherwise by bench/load.cc. ";" joins commands.
     operation: str
     keys: int = 100_000
     # Operations that are run first, each with how many values of {key} it is run for.
@@ -29,10 +33,10 @@ BIG_HASH = each("HSET hash f:{key} {value}")
 BIG_SET = each("SADD set m:{key}")
 BIG_ZSET = each("ZADD zset {key} m:{key}")
 LIST = each("RPUSH list {value}", 1000)
+# A grid, about a kilometre apart.
 PLACES = tuple(
-    (f"GEOADD places 13.{east:02}{{key}} 52.{north:02}{{key}} p{east}-{north}:{{key}}", 3)
-    for east in range(0, 40, 4)
-    for north in range(0, 40, 4)
+    ("GEOADD places" + "".join(f" 13.{x:02} 52.{y:02} p{x}-{y}" for x in range(50)), 1)
+    for y in range(50)
 )
 SCRIPT = "return redis.call('INCR',KEYS[1])"
 
@@ -62,7 +66,7 @@ FAMILIES = [
     Row("ZINCRBY, small sets", "ZINCRBY z:{key} 1 m", 10_000, writes=True),
     Row("ZSCORE", "ZSCORE zset m:{key}", setup=BIG_ZSET),
     Row("ZRANGE top 10", "ZRANGE zset 0 9 REV WITHSCORES", setup=BIG_ZSET),
-    Row("SETBIT", "SETBIT bits {key} 1", writes=True),
+    Row("SETBIT", "SETBIT bits {number} 1", keys=10**8, writes=True),
     Row("PFADD", "PFADD visitors v:{key}", keys=10**8, writes=True),
     Row("GEOADD", "GEOADD cars 13.{key} 52.{key} car:{key}", writes=True),
     Row("XADD, capped", "XADD events MAXLEN ~ 10000 * f {value}", writes=True),
@@ -104,11 +108,11 @@ CORNERS = [
     Row("ZUNIONSTORE", "ZUNIONSTORE zboth 2 za zb", setup=TWO_ZSETS),
     Row("SORT of 1,000", "SORT list ALPHA LIMIT 0 10", setup=LIST),
     Row("GEOSEARCH", "GEOSEARCH places FROMLONLAT 13.2 52.2 BYRADIUS 5 km ASC", setup=PLACES),
-    Row("BITCOUNT", "BITCOUNT x", setup=each("SETBIT x {key} 1", MILLION)),
+    Row("BITCOUNT", "BITCOUNT x", setup=each("SETBIT x {number} 1", MILLION)),
     Row(
         "BITOP",
         "BITOP AND z x y",
-        setup=each("SETBIT x {key} 1", MILLION) + each("SETBIT y {key} 1"),
+        setup=each("SETBIT x {number} 1", MILLION) + each("SETBIT y {number} 1"),
     ),
     Row("PFCOUNT", "PFCOUNT seen", setup=each("PFADD seen v:{key}")),
     Row(
