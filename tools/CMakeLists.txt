@@ -13,4 +13,5 @@ target_link_libraries(scoria_program PRIVATE scoria_server CLI11::CLI11 spdlog::
 if(SCORIA_JEMALLOC)
   pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
   target_link_libraries(scoria_program PRIVATE PkgConfig::jemalloc)
+  set_property(SOURCE allocator.cc PROPERTY COMPILE_DEFINITIONS SCORIA_JEMALLOC)
 endif()

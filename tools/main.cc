@@ -2,6 +2,7 @@
 #include <iostream>
 #include <map>
 
+#include "allocator.h"
 #include "scoria/db.h"
 #include "subcommand.h"
 #include "util/numbers.h"
@@ -14,6 +15,7 @@ void DatabaseFlags::AddTo(CLI::App& app) {
     const std::optional<uint64_t> bytes = ParseSize(text);
     if (!bytes) throw CLI::ValidationError("--memory", "give a size such as 512mb or 2GB");
     options.memory = *bytes;
+    TuneAllocator(options.memory);
   };
   app.add_option_function<std::string>("--memory", set_memory, "The budget for caches and buffers")
       ->type_name("SIZE")

@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "absl/strings/str_join.h"
+#include "allocator.h"
 #include "api/state.h"
 #include "events/script_control.h"
 #include "server/admission.h"
@@ -101,6 +102,7 @@ absl::Status Serve(const Flags& flags) {
 
   Options options{.fsync = settings.FsyncPolicy(), .log = Log};
   if (settings.memory != 0) options.memory = settings.memory;
+  TuneAllocator(options.memory);
   SCORIA_ASSIGN_OR_RETURN(const std::unique_ptr<Db> db, Db::Open(settings.dir, options));
   db->state().instance->script_control().log = [](int level, std::string_view text) {
     spdlog::log(static_cast<spdlog::level::level_enum>(level), "script: " + Quoted(text));
