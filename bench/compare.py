@@ -49,7 +49,7 @@ class Suites:
 
     def families(self) -> None:
         """Every family, in pipelines of 16. Kvrocks does not sync; Redis has an AOF."""
-        pairs = [(kind, self.kvrocks) for kind in (SCORIA, REDIS, SYNCED)]
+        pairs = [(kind, self.kvrocks) for kind in (SCORIA, REDIS, SYNCED)] + [(SCORIA, REDIS)]
         found = self.ratios(rows.FAMILIES, pairs, self.pace)
         if self.options.chart:
             bars = [(name, ratios[:2]) for name, ratios in found]
@@ -60,10 +60,6 @@ class Suites:
         """Writes, with both servers syncing before they reply."""
         writes = [row for row in rows.FAMILIES if row.writes][::3]
         self.ratios(writes, [(SYNCED, Kind("Kvrocks", synced=True, workers=16))], self.pace)
-
-    def hot(self) -> None:
-        """Reads of hot data, beside Redis."""
-        self.ratios(rows.HOT_READS, [(SCORIA, REDIS)], self.pace)
 
     def million(self) -> None:
         """Ranks, counts, draws and pops on a million members, from one client."""
@@ -85,12 +81,13 @@ class Suites:
             table.add(row.name, *(s.cpu_us for s in samples), *(s.p99_ms for s in samples))
 
 
-ROW_SUITES = ["families", "synced", "hot", "million", "corners", "unpipelined"]
+ROW_SUITES = ["families", "synced", "million", "corners", "unpipelined"]
 OTHER_SUITES: dict[str, Callable[[Pace], None]] = {
     "beyond-memory": storage.beyond_memory,
     "memory": storage.memory,
     "disk": storage.disk,
     "steadiness": storage.steadiness,
+    "reclaim": storage.reclaim,
     "offline": programs.offline,
     "bullmq": programs.bullmq,
 }

@@ -66,6 +66,7 @@ FAMILIES = [
     Row("ZINCRBY, small sets", "ZINCRBY z:{key} 1 m", 10_000, writes=True),
     Row("ZSCORE", "ZSCORE zset m:{key}", setup=BIG_ZSET),
     Row("ZRANGE top 10", "ZRANGE zset 0 9 REV WITHSCORES", setup=BIG_ZSET),
+    Row("HEXPIRE", "HEXPIRE hash 5000 FIELDS 1 f:{key}", setup=BIG_HASH, writes=True),
     Row("SETBIT", "SETBIT bits {number} 1", keys=10**8, writes=True),
     Row("PFADD", "PFADD visitors v:{key}", keys=10**8, writes=True),
     Row("GEOADD", "GEOADD cars 13.{key} 52.{key} car:{key}", writes=True),
@@ -75,7 +76,6 @@ FAMILIES = [
     Row("EVALSHA", "EVALSHA {script} 1 n:{key}", writes=True),
 ]
 
-HOT_READS = [row for row in FAMILIES if not row.writes]
 UNPIPELINED = [row for row in FAMILIES if row.name in ("SET", "GET", "LPUSH", "HSET, small hashes")]
 
 MILLION = 1_000_000
@@ -106,7 +106,9 @@ CORNERS = [
     Row("SINTERSTORE", "SINTERSTORE both a b", setup=TWO_SETS),
     Row("SUNION", "SUNION a b", setup=TWO_SETS),
     Row("ZUNIONSTORE", "ZUNIONSTORE zboth 2 za zb", setup=TWO_ZSETS),
-    Row("SORT of 1,000", "SORT list ALPHA LIMIT 0 10", setup=LIST),
+    Row(
+        "SORT of 1,000", "SORT numbers DESC LIMIT 0 10", setup=each("RPUSH numbers {number}", 1000)
+    ),
     Row("GEOSEARCH", "GEOSEARCH places FROMLONLAT 13.2 52.2 BYRADIUS 5 km ASC", setup=PLACES),
     Row("BITCOUNT", "BITCOUNT x", setup=each("SETBIT x {number} 1", MILLION)),
     Row(
@@ -117,7 +119,7 @@ CORNERS = [
     Row("PFCOUNT", "PFCOUNT seen", setup=each("PFADD seen v:{key}")),
     Row(
         "XADD and XREADGROUP",
-        "XADD jobs MAXLEN ~ 10000 * f {value}; XREADGROUP GROUP g c COUNT 1 NOACK STREAMS jobs >",
+        "XADD jobs MAXLEN ~ 10000 * f {value}; XREADGROUP GROUP g c COUNT 1 STREAMS jobs >",
         setup=GROUP,
     ),
     Row("SET 100 KB", "SET blob:{key} {value}", keys=2000, value_bytes=100_000),

@@ -6,6 +6,7 @@ import statistics
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 from contenders import Kind, Server
 from measure import Pace
@@ -110,21 +111,53 @@ def disk(_pace: Pace) -> None:
             )
 
 
+def steady_run(operation: str, keys: int, seconds: float) -> list[float]:
+    with Server(SCORIA, 256) as server:
+        server.fill("RPUSH q:{key}" + " {value}" * 1000, 10)
+        rates, sizes = [], []
+        for _ in range(10):
+            rates.append(server.load([operation], keys=keys, seconds=seconds)[0].per_second)
+            sizes.append(server.disk_mb())
+        return [rates[1], rates[9], rates[9] / rates[1], max(sizes[:5]), max(sizes[5:])]
+
+
 def steadiness(pace: Pace) -> None:
-    """Ten intervals of each load; give --seconds 60 for ten minutes."""
-    loads = [
-        ("Overwrites", [UPDATE], 5_000_000),
-        ("Queues", ["RPUSH q:{key} {value}; LPOP q:{key}"], 10),
-        ("Short expiry", ["SET t:{key} {value} PX 2000"], 10**11),
-    ]
-    table = Table(
-        "Load", "2nd interval /s", "10th /s", "Ratio", "MB after the 5th", "After the 10th"
-    )
-    for name, operations, keys in loads:
-        with Server(SCORIA, 256) as server:
-            server.fill("RPUSH q:{key}" + " {value}" * 1000, 10)
-            rates, sizes = [], []
-            for _ in range(10):
-                rates.append(server.load(operations, keys=keys, seconds=pace.seconds)[0].per_second)
-                sizes.append(server.disk_mb())
-            table.add(name, rates[1], rates[9], rates[9] / rates[1], sizes[4], sizes[9])
+    """Three servers at once, each for ten intervals; give --seconds 60 for ten minutes."""
+    loads = {
+        "Overwrites": (UPDATE, 2_000_000),
+        "Queues": ("RPUSH q:{key} {value}; LPOP q:{key}", 10),
+        "Short expiry": ("SET t:{key} {value} PX 2000", 10**11),
+    }
+    with ThreadPoolExecutor(len(loads)) as pool:
+        runs = {name: pool.submit(steady_run, *load, pace.seconds) for name, load in loads.items()}
+    table = Table("Load", "2nd interval /s", "10th /s", "Ratio", "Most MB, 1st half", "2nd half")
+    for name, run in runs.items():
+        table.add(name, *run.result())
+
+
+def reclaim_run(fill: str, remove: str, count: int, value_bytes: int) -> list[float]:
+    with Server(SCORIA, 256) as server:
+        server.fill(fill, count, value_bytes)
+        server.settle()
+        before = server.disk_mb()
+        server.fill(remove, count * 9 // 10)
+        time.sleep(45)
+        after, cpu = server.disk_mb(), server.cpu_seconds()
+        time.sleep(10)
+        return [before, after, server.cpu_seconds() - cpu]
+
+
+def reclaim(_pace: Pace) -> None:
+    """Disk space 45 s after nine tenths of the keys went, and the CPU of the 10 idle s after."""
+    fields = "".join(f" f{n} {{value}}" for n in range(200))
+    cases = {
+        "Strings, deleted": ("SET k:{key} {value}", "DEL k:{key}", 300_000, 500),
+        "Strings, expired": ("SET k:{key} {value}", "PEXPIRE k:{key} 1000", 300_000, 500),
+        "Large values, deleted": ("SET k:{key} {value}", "DEL k:{key}", 3000, 50_000),
+        "Large hashes, deleted": ("HSET k:{key}" + fields, "DEL k:{key}", 1500, 500),
+    }
+    with ThreadPoolExecutor(len(cases)) as pool:
+        runs = {name: pool.submit(reclaim_run, *case) for name, case in cases.items()}
+    table = Table("Keys", "MB before", "MB after", "Idle CPU s")
+    for name, run in runs.items():
+        table.add(name, *run.result())
