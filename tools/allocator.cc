@@ -2,6 +2,8 @@
 
 #include <sys/prctl.h>
 
+#include <initializer_list>
+
 #ifdef SCORIA_JEMALLOC
 #include <jemalloc/jemalloc.h>
 
