@@ -28,7 +28,7 @@ readonly build_packages=(
   libxxhash-dev libzstd-dev lua-bitop-dev lua-cjson-dev nlohmann-json3-dev zlib1g-dev
 )
 readonly test_packages=(jq openssl redis-tools)
-readonly matrix_packages=(clang-19 libclang-rt-19-dev llvm-19 mold)
+readonly matrix_packages=(clang-19 libclang-rt-19-dev llvm mold)
 readonly client_packages=(
   nutcracker prometheus-redis-exporter python3-celery python3-redis python3-rq redis-tools
   ruby-sidekiq

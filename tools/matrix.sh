@@ -13,8 +13,12 @@ cd "$(dirname "$0")/.."
 
 readonly rocksdb=$SCORIA_PEERS/rocksdb
 export CCACHE_BASEDIR=$PWD
-export UBSAN_OPTIONS=print_stacktrace=1
-export TSAN_OPTIONS="halt_on_error=1 suppressions=$PWD/tests/support/tsan.supp"
+# Without function names no suppression matches.
+symbols=external_symbolizer_path=$(command -v llvm-symbolizer)
+# Some tests bound the memory in use, which includes what ASan holds back after it is freed.
+export ASAN_OPTIONS="$symbols quarantine_size_mb=16"
+export UBSAN_OPTIONS="$symbols print_stacktrace=1"
+export TSAN_OPTIONS="$symbols halt_on_error=1 suppressions=$PWD/tests/support/tsan.supp"
 
 # Takes a folder, compiler flags, linker flags and then options for CMake.
 configure() {
