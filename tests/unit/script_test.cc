@@ -119,7 +119,8 @@ TEST_F(ScriptTest, MemoryAndRecursionAreBounded) {
   EXPECT_THAT(ErrorOf("return ('a'):rep(3e5):find(('a?'):rep(3e5))"), HasSubstr("too complex"));
   EXPECT_THAT(ErrorOf("return cjson.new().decode_max_depth(1e9)"), HasSubstr("between"));
   EXPECT_THAT(ErrorOf("return cjson.decode(('['):rep(1e6))"), HasSubstr("nested"));
-  EXPECT_THAT(ErrorOf("return cmsgpack.unpack(('\\145'):rep(1e6))"), HasSubstr("Bad data"));
+  EXPECT_THAT(ErrorOf("return cmsgpack.unpack(('\\145'):rep(1e6) .. '\\1')"),
+              HasSubstr("Bad data"));
   EXPECT_OK(db->Eval("local t = {} t[1] = t return t"));
   EXPECT_THAT(db->FunctionLoad("#!lua name=a\nwhile true do end").status().ToString(),
               HasSubstr("timeout"));
