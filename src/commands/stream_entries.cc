@@ -76,7 +76,7 @@ void TakeNewId(Args& args, XAddOptions& options) {
 }
 
 // Redis answers `missing` for a missing key, without reading the arguments that `error` is about.
-absl::Status UnlessMissing(const Call& call, std::string_view key, absl::Status error,
+absl::Status UnlessMissing(const Call& call, std::string_view key, const absl::Status& error,
                            absl::FunctionRef<void()> missing) {
   const absl::Status found = call.As<Streams>().XInfo(key).status();
   if (!absl::IsNotFound(found)) return found.ok() ? error : found;

@@ -26,9 +26,11 @@ class ScoreTable {
 
   void Put(std::string_view member, double score) {
     edit_.Charge(1);
+    const size_t bytes = kBytesPerMember + member.size();
     if (const auto found = held_.find(ToAbsl(member)); found != held_.end()) {
       found->second = score;
-    } else if (id_ == 0 && (held_bytes_ += kBytesPerMember + member.size()) <= kMaxHeldBytes) {
+    } else if (id_ == 0 && held_bytes_ + bytes <= kMaxHeldBytes) {
+      held_bytes_ += bytes;
       held_.emplace(std::string(member), score);
     } else {
       if (id_ == 0) id_ = edit_.NewId();
