@@ -7,12 +7,13 @@ usage() {
   cat <<'TEXT'
 usage: tools/dev.sh VERB [ARGUMENTS]
 
-  build     build the program, in release mode, as build/scoria
+  build     build build/scoria and the libraries, in release mode, ready for cmake --install
   run       build, then serve ./data on 127.0.0.1:6379; arguments go to `scoria serve`
   test      build and run the tests; arguments go to ctest
   soak      run the long forms of the crash, fault, race, fuzz and limit tests
   matrix    run the tests with sanitizers, clang and current RocksDB, and fuzz (needs micromamba)
   clients   run real client libraries, queues and tools against the server (needs Node.js 20)
+  package   make the .deb, and try each way of linking; SCORIA_BUILD names another build folder
   lint      check formatting, lint and types
   format    format the C++, Python and shell sources
   peers     install Redis 8.8 and Kvrocks for the tests and benchmarks (needs micromamba)
@@ -33,6 +34,7 @@ readonly client_packages=(
   nutcracker prometheus-redis-exporter python3-celery python3-redis python3-rq redis-tools
   ruby-sidekiq
 )
+readonly packaging_packages=(dpkg-dev file git man-db)
 readonly lint_packages=(black clang-format-19 clang-tidy-19 flake8 git mypy shellcheck shfmt)
 export SCORIA_PEERS=${SCORIA_PEERS:-$HOME/.cache/scoria/peers}
 
@@ -66,7 +68,7 @@ compile() {
 
 sources() { git ls-files --cached --others --exclude-standard "$@"; }
 
-verb_build() { compile scoria_program; }
+verb_build() { compile scoria_installed; }
 
 verb_run() {
   verb_build
@@ -109,6 +111,12 @@ verb_clients() {
   cd tests/clients
   # Debian's own Python is the one that has Debian's packages.
   PYTHONPATH=.. /usr/bin/python3 -B -m unittest -v "$@"
+}
+
+verb_package() {
+  need "${packaging_packages[@]}"
+  [[ -n ${SCORIA_BUILD:-} ]] || verb_build
+  tests/package/check.sh "${SCORIA_BUILD:-build}"
 }
 
 verb_format() {
