@@ -22,6 +22,8 @@ absl::StatusOr<DumpSummary> DumpTo(Db& db, File& file, const DumpOptions& option
                          [&](std::string_view bytes) { RaiseIfError(file.Append(bytes)); });
 }
 
+std::string LinkTo(const File& file) { return Cat("/proc/self/fd/", file.descriptor()); }
+
 }  // namespace
 
 absl::StatusOr<DumpSummary> Dump(Db& db, const fs::path& file, const DumpOptions& options) {
@@ -34,10 +36,21 @@ absl::StatusOr<DumpSummary> Dump(Db& db, const fs::path& file, const DumpOptions
   // A symbolic link is written through.
   const fs::path path = fs::exists(file, error) ? fs::canonical(file, error) : file;
   const std::string partial = Cat(path.native(), kPartialSuffix, "-", absl::Hex(RandomBits()));
-  SCORIA_ASSIGN_OR_RETURN(File out, File::Open(partial, O_WRONLY | O_CREAT | O_EXCL));
+  // A file without a name vanishes if the process is killed. NFS, for one, has no such files.
+  absl::StatusOr<File> out =
+      File::Open(path.has_parent_path() ? path.parent_path() : ".", O_WRONLY | O_TMPFILE);
+  if (absl::IsNotFound(out.status())) return out.status();
+  const bool unnamed = out.ok() && fs::exists(LinkTo(*out), error);
+  if (!unnamed) out = File::Open(partial, O_WRONLY | O_CREAT | O_EXCL);
+  SCORIA_RETURN_IF_ERROR(out.status());
   const absl::Cleanup tidy = [&] { unlink(partial.c_str()); };
-  SCORIA_ASSIGN_OR_RETURN(DumpSummary summary, DumpTo(db, out, options));
-  SCORIA_RETURN_IF_ERROR(out.Sync());
+  SCORIA_ASSIGN_OR_RETURN(DumpSummary summary, DumpTo(db, *out, options));
+  SCORIA_RETURN_IF_ERROR(out->Sync());
+  // A link cannot replace a file, so it takes two steps.
+  if (unnamed &&
+      linkat(AT_FDCWD, LinkTo(*out).c_str(), AT_FDCWD, partial.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    return SystemError("create", file);
+  }
   if (rename(partial.c_str(), path.c_str()) != 0) return SystemError("create", file);
   SCORIA_RETURN_IF_ERROR(SyncDirectory(path.parent_path()));
   return summary;

@@ -1,9 +1,11 @@
 """Data goes from real Redis through scoria, and back, in every format."""
 
+import contextlib
 import json
 import subprocess
+from pathlib import Path
 
-from support.servers import REDIS_BIN, Redis, Scoria, needs_redis
+from support.servers import REDIS_BIN, SCORIA, Redis, Scoria, needs_redis, wait_until
 from transfer import (
     FAR,
     LIBRARY,
@@ -129,6 +131,25 @@ class Alone(TransferTest):
     def test_a_mistyped_directory_is_not_created(self):
         self.tool("dump", self.scratch / "out", status=1)
         self.assertEqual(list(self.scratch.iterdir()), [])
+
+    def test_a_killed_dump_leaves_the_old_file_and_nothing_else(self):
+        self.restore(b"SETRANGE large 200000000 x")
+        out = self.scratch / "out"
+        out.mkdir()
+        (out / "file").write_text("old")
+
+        def is_writing():
+            with contextlib.suppress(FileNotFoundError):
+                links = Path(f"/proc/{process.pid}/fd").iterdir()
+                return any(link.readlink().parent == out for link in links)
+
+        command = [SCORIA, "dump", "--dir", self.db, "--format", "jsonl", out / "file"]
+        with subprocess.Popen(command) as process:
+            wait_until(is_writing)
+            process.kill()
+        self.assertEqual({path.name: path.read_text() for path in out.iterdir()}, {"file": "old"})
+        self.tool("dump", "--format", "rdb", "--match", "none", out / "file")
+        self.assertEqual([path.read_bytes()[:5] for path in out.iterdir()], [b"REDIS"])
 
     def test_a_full_disk_is_an_error(self):
         self.restore(b"SET a 1")
