@@ -96,6 +96,10 @@ class Restoration {
       summary_.format = FormatName();
       RestoreStage stage(dir);
       Build(stage);
+      // As from a producer that failed, which must not replace the data with nothing.
+      if (!IsAof() && content_ == Content::kCommands && summary_.commands == 0) {
+        dump::Reject("the file is empty of commands");
+      }
       stage.Commit();
     } catch (const BadInput& bad) {
       return Located(parts_[part_].name, bad, input_->offset());

@@ -47,6 +47,14 @@ class Target(RestoreTest):
             self.restore(bad, flag, status=1)
             self.assertEqual(self.values(), {"a": "1"})
 
+    def test_input_without_a_record_replaces_nothing(self):
+        self.restore(b"SET a 1")
+        for nothing in [b"", b"\n", b"\xef\xbb\xbf", b" \r\n# no commands\n"]:
+            self.assertIn("empty", self.restore(nothing, "--replace", status=1))
+        for path in [self.scratch / "mistyped", self.scratch]:
+            self.assertIn(str(path), self.tool("restore", "--replace", path, status=1).stderr)
+        self.assertEqual(self.values(), {"a": "1"})
+
     def test_a_directory_of_other_files_is_left_alone(self):
         self.db.mkdir()
         (self.db / "notes").write_text("mine")
