@@ -192,6 +192,21 @@ class OperationsTest(unittest.TestCase):
         self.server = self.enterContext(Scoria("--memory", "32mb", "--threads", 2))
         self.admin = self.server.client()
 
+    def test_avg_ttl_is_the_mean_time_left(self):
+        def seconds():
+            return int(info(self.admin, "keyspace")["db0"].split("avg_ttl=")[1]) / 1000
+
+        self.admin("SET", "lasting", 1)
+        self.assertEqual(seconds(), 0)
+        self.admin("HSETEX", "hash", "EX", 900_000, "FIELDS", 1, "field", 1)
+        for keys in 2, 1500:
+            self.admin.pipeline(
+                ("SET", n, 1, "EX", 30_000 if n % 2 else 10_000) for n in range(keys)
+            )
+            self.assertAlmostEqual(seconds(), 20_000, delta=500)
+        report = self.admin.pipeline([["MULTI"], ["INFO", "keyspace"], ["EXEC"]])[2][0]
+        self.assertRegex(report, rb"avg_ttl=(19|20)\d{6}\r")
+
     def test_info_follows_the_work(self):
         before = info(self.admin)
         self.admin.pipeline(("SET", n, "v" * 1000) for n in range(500))

@@ -11,8 +11,10 @@
 #include "server/client.h"
 #include "server/clock.h"
 #include "server/server_commands.h"
+#include "server/stats/mean_ttl.h"
 #include "server/version.h"
 #include "store/statistics.h"
+#include "types/run.h"
 #include "util/text.h"
 
 namespace scoria::server {
@@ -36,6 +38,7 @@ struct Report {
     Add(Cat(name, "_human"), absl::StrFormat("%.*f%c", *unit == 'B' ? 0 : 2, size, *unit));
   }
 
+  const Context& context;
   Shared& shared;
   const Settings& settings;
   const DbStatistics stored;
@@ -227,11 +230,21 @@ void EngineSection(Report& report) {
   report.Add("write_failed", report.stored.write_failed ? 1 : 0);
 }
 
+// Zero is what Redis shows while it has no estimate. A failing disk must not take INFO down.
+int64_t AverageTtl(const Context& context, int db, uint64_t expiring) {
+  if (expiring == 0) return 0;
+  const auto mean = [&](Edit& edit) -> absl::StatusOr<int64_t> {
+    return MeanTtl(edit, db, expiring);
+  };
+  return Read(context, {}, mean).value_or(0);
+}
+
 void KeyspaceSection(Report& report) {
   for (size_t db = 0; db < report.stored.databases.size(); ++db) {
     const auto [keys, expiring] = report.stored.databases[db];
-    // Parsers expect the third field. Zero is what Redis shows while it has no estimate.
-    if (keys != 0) report.Add(Cat("db", db), "keys=", keys, ",expires=", expiring, ",avg_ttl=0");
+    if (keys == 0) continue;
+    report.Add(Cat("db", db), "keys=", keys, ",expires=", expiring,
+               ",avg_ttl=", AverageTtl(report.context, static_cast<int>(db), expiring));
   }
 }
 
@@ -266,8 +279,8 @@ absl::Status Info(Call& call) {
   Client& client = Client::Of(call);
   Shared& shared = client.shared();
   client.Publish();
-  Report report{shared, client.settings(), store::StatisticsOf(shared.instance->store()),
-                shared.stats.Total()};
+  Report report{call.context, shared, client.settings(),
+                store::StatisticsOf(shared.instance->store()), shared.stats.Total()};
   for (const Section& section : kSections) {
     if (!all && !(usual && section.by_default) && !asked(section.title)) continue;
     report.text += Cat(report.text.empty() ? "" : "\r\n", "# ", section.title, "\r\n");
@@ -282,7 +295,7 @@ constexpr CommandSpec kCommands[] = {
     {"info", -1, kDangerous | kWaits, {}, Info, "[section [section ...]]",
      "Reports on the server, its clients and its data.", "O(clients + commands)",
      "Adds an `engine` section, and leaves out fields about Redis's inner workings. `used_memory` is "
-     "that of the caches. `avg_ttl` is not estimated, and reads 0."},
+     "that of the caches. `avg_ttl` comes from at most 1,000 keys."},
 };
 // clang-format on
 
