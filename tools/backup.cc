@@ -5,6 +5,7 @@
 #include "subcommand.h"
 #include "util/status.h"
 #include "util/text.h"
+#include "watch_writes.h"
 
 namespace scoria::tool {
 namespace {
@@ -17,10 +18,13 @@ struct Flags {
 absl::Status RunBackup(const Flags& flags) {
   SCORIA_ASSIGN_OR_RETURN(const std::unique_ptr<Db> db, flags.database.OpenExisting());
   Progress progress("backing up", Progress::Unit::kBytes);
-  SCORIA_RETURN_IF_ERROR(db->Backup(flags.destination));
-  const DbStatistics statistics = db->Statistics();
-  progress.Finish(Cat("backed up ", FormatBytes(statistics.table_bytes + statistics.blob_bytes),
-                      " to ", Quoted(flags.destination)));
+  const auto stored = [&] {
+    const DbStatistics statistics = db->Statistics();
+    return statistics.table_bytes + statistics.blob_bytes;
+  };
+  SCORIA_RETURN_IF_ERROR(
+      WatchWrites(progress, stored(), [&] { return db->Backup(flags.destination); }));
+  progress.Finish(Cat("backed up ", FormatBytes(stored()), " to ", Quoted(flags.destination)));
   return absl::OkStatus();
 }
 

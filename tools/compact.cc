@@ -5,6 +5,7 @@
 #include "subcommand.h"
 #include "util/status.h"
 #include "util/text.h"
+#include "watch_writes.h"
 
 namespace scoria::tool {
 namespace {
@@ -19,7 +20,8 @@ absl::Status RunCompact(const DatabaseFlags& flags) {
   Progress progress("compacting", Progress::Unit::kBytes);
   const std::string before = StoredSize(*db);
   progress.Print(Cat("compacting ", before));
-  SCORIA_RETURN_IF_ERROR(db->Compact());
+  // How much survives, and so has to be written, is known only at the end.
+  SCORIA_RETURN_IF_ERROR(WatchWrites(progress, std::nullopt, [&] { return db->Compact(); }));
   progress.Finish(Cat("compacted ", before, " to ", StoredSize(*db)));
   return absl::OkStatus();
 }
