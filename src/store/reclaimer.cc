@@ -1,5 +1,7 @@
 #include "store/reclaimer.h"
 
+#include <utility>
+
 #include "store/cursor.h"
 #include "store/engine.h"
 
@@ -19,7 +21,10 @@ void Reclaimer::Start() {
   for (std::vector<Id> ids; !(ids = Select(kRetiredTable, kBuilding, 0)).empty();) {
     Write(kRetiredTable, ids, Blob(kRetired));
   }
-  worker_.Start("scoria-reclaim", [this] {
+  // An offline tool leaves the queue alone until it retires something itself, so that a check can
+  // stop this before any row is lost.
+  worker_.Start("scoria-reclaim", [this, waits = !engine_.hooks.sweep]() mutable {
+    if (std::exchange(waits, false)) return Worker::Rest();
     return engine_.Guarded("reclaiming space",
                            [this] { return ReclaimQueue() ? Worker::Rest() : 1s; });
   });

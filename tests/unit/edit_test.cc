@@ -5,8 +5,10 @@
 #include <map>
 #include <random>
 
+#include <thread>
 #include "store/cursor.h"
 #include "store/engine.h"
+
 #include "support/db_fixture.h"
 #include "types/run.h"
 
@@ -175,6 +177,12 @@ TEST_F(EditTest, ACollectionThatACrashLeftHalfBuiltIsReclaimed) {
     edit.Retire(id);
   }));
   db = Must(OpenDb(image, options, hooks));
+  // Opened as by an offline tool, the store reclaims nothing until it is asked to.
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  {
+    Edit edit(store(), {});
+    EXPECT_TRUE(store::Cursor(edit, {Family::kSystem, store::kRetiredTable}).Next());
+  }
   ASSERT_OK(db->Compact());
   EXPECT_EQ(StoredRows(Family::kList), 0);
 }
