@@ -61,7 +61,7 @@ class Console {
   bool RunLine(std::string_view line) {
     const std::optional<std::vector<std::string>> words = resp::SplitInlineCommand(line);
     if (!words) {
-      std::cout << "Invalid argument(s)" << std::endl;
+      std::cout << "Invalid argument(s)\n" << std::flush;
       ++failures_;
       // A transaction must not commit without one of its commands.
       if (session_.queue()) session_.queue()->failed = true;

@@ -30,7 +30,7 @@ struct Flags {
 class Table {
  public:
   void Begin(std::string title) { groups_.push_back({std::move(title), {}}); }
-  void Add(std::string label, const Amount& amount) {
+  void Add(const std::string& label, const Amount& amount) {
     if (amount.keys == 0) return;
     width_ = std::max(width_, label.size() + 2);
     groups_.back().rows.emplace_back("  " + label, amount);

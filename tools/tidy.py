@@ -1,7 +1,7 @@
 """Runs clang-tidy on every C++ file of the project, given the build folder.
 
-Most of a file's time goes to the standard and abseil headers, so passes are remembered in the user's
-cache, by the file's preprocessed text and the configuration, as ccache does for compiling.
+Most of a file's time goes to the standard and abseil headers, so passes are remembered in the
+user's cache, by the file's preprocessed text and the configuration, as ccache does for compiling.
 """
 
 import hashlib

@@ -76,7 +76,8 @@ void Replayer::Run(Names words, bool typed) {
                                     words.size() > 1 ? dump::KeyNote(words[1]) : "")
                               : Cat("the command ", Quoted(words[0].substr(0, 40)), " is unknown"));
   }
-  for (const std::string_view word : words) unlogged_bytes_ += sizeof word + word.size();
+  for (const std::string_view word : words)
+    unlogged_bytes_ += sizeof(std::string_view) + word.size();
   if (unlogged_bytes_ > kGroupBytes) {
     unlogged_bytes_ = 0;
     RaiseIfError(store_.Await(unlogged_));

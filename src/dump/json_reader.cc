@@ -46,14 +46,14 @@ const Json& Field(const Json& object, const char* name) {
   return *found;
 }
 
-const Json& ToArray(const Json& array, std::string_view what, size_t least = 0,
-                    size_t most = SIZE_MAX) {
+const Json::array_t& ToArray(const Json& array, std::string_view what, size_t least = 0,
+                             size_t most = SIZE_MAX) {
   if (!array.is_array() || array.size() < least || array.size() > most) Expected(what, array);
-  return array;
+  return array.get_ref<const Json::array_t&>();
 }
 
-const Json& ArrayField(const Json& object, const char* name) {
-  static const Json none = Json::array();
+const Json::array_t& ArrayField(const Json& object, const char* name) {
+  static const Json::array_t none;
   const Json* const found = Find(object, name);
   return found != nullptr ? ToArray(*found, "an array") : none;
 }

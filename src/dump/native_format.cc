@@ -67,7 +67,8 @@ StreamState Decode(const proto::DumpStream& stream) {
 void Recycle(Record& record, size_t bytes, size_t& bytes_since_renewal) {
   constexpr size_t kRenewalBytes = size_t{8} << 20;
   record.Clear();
-  if ((bytes_since_renewal += bytes) < kRenewalBytes) return;
+  bytes_since_renewal += bytes;
+  if (bytes_since_renewal < kRenewalBytes) return;
   Record().Swap(&record);
   bytes_since_renewal = 0;
 }

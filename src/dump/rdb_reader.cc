@@ -46,6 +46,7 @@ bool IsAofPreamble(std::string_view start) {
     }
   } catch (const BadInput&) {
     // ReadFile() reports the damage, if that is what this is.
+    return false;
   }
   return false;
 }

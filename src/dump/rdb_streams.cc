@@ -223,7 +223,8 @@ void StreamWriter::AddEntry(StreamId id, Names words) {
   for (size_t i = same ? 1 : 0; i < words.size(); i += same ? 2 : 1) node_.Add(words[i]);
   node_.Add(same ? 3 + fields : 4 + 2 * fields);
 
-  if (++written_ % node_entries_ == 0 || written_ == length_) {
+  ++written_;
+  if (written_ % node_entries_ == 0 || written_ == length_) {
     WriteLength(out_, kRawIdBytes);
     WriteRaw(out_, master_);
     WriteString(out_, node_.Finish());

@@ -58,7 +58,7 @@ template <lua_CFunction kFunction>
 int NoThrow(lua_State* lua) {
   try {
     return kFunction(lua);
-  } catch (const std::exception&) {
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is handled below
     // The jump has to wait until the exception is destroyed.
   }
   return RaiseText(lua, "not enough memory");

@@ -71,7 +71,7 @@ void EventLoop::Stop() {
   threads_->loop.join();
 }
 
-void EventLoop::Add(std::shared_ptr<Connection> connection) {
+void EventLoop::Add(const std::shared_ptr<Connection>& connection) {
   connections_.insert(connection);
   connection->Start();
 }

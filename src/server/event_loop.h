@@ -33,7 +33,7 @@ class EventLoop {
   void Stop();
 
   // The rest is for the loop's own thread.
-  void Add(std::shared_ptr<Connection> connection);
+  void Add(const std::shared_ptr<Connection>& connection);
   void Remove(const std::shared_ptr<Connection>& connection) { connections_.erase(connection); }
   // Calls Connection::OnLogged() once `ticket` has been logged, or has failed to be. All the
   // connections of one turn of the loop share one write.

@@ -27,6 +27,7 @@ class PlainTransport final : public StreamTransport<Socket> {
   PlainTransport(Peer peer, Counters& counters, Socket socket)
       : StreamTransport(std::move(peer), counters, std::move(socket)) {
     asio::error_code ignored;
+    // NOLINTNEXTLINE(bugprone-unused-return-value): it only repeats the last argument
     stream_.non_blocking(true, ignored);
   }
 
@@ -166,6 +167,7 @@ class SocketListener final : public Listener {
       const Endpoint endpoint = asio::local::stream_protocol::endpoint(path);
       // A crash leaves the socket behind. One that still answers, or another file, stays.
       asio::error_code refusal;
+      // NOLINTNEXTLINE(bugprone-unused-return-value): it only repeats the last argument
       Socket(io()).connect(endpoint, refusal);
       if (refusal == asio::error::connection_refused && std::filesystem::is_socket(path)) {
         unlink(path.c_str());

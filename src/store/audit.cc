@@ -37,8 +37,8 @@ class Pass {
         snapshot_(ValueOrRaise(store.TakeSnapshot())),
         view_(store, {.snapshot = snapshot_.get()}) {}
 
-  void Report(Finding finding) const { audit_.report(finding); }
-  void Report(Finding finding, absl::FunctionRef<void(Edit&)> mend) const {
+  void Report(const Finding& finding) const { audit_.report(finding); }
+  void Report(const Finding& finding, absl::FunctionRef<void(Edit&)> mend) const {
     audit_.report(finding);
     if (!audit_.repair) return;
     Edit edit(store_, {.writes = true, .everything = true, .db = finding.db.value_or(0)});

@@ -65,8 +65,9 @@ class OrderedLogs : public rocksdb::FileSystemWrapper {
 
 }  // namespace
 
-std::shared_ptr<rocksdb::FileSystem> WithOrderedLogs(std::shared_ptr<rocksdb::FileSystem> base) {
-  return std::make_shared<OrderedLogs>(std::move(base));
+std::shared_ptr<rocksdb::FileSystem> WithOrderedLogs(
+    const std::shared_ptr<rocksdb::FileSystem>& base) {
+  return std::make_shared<OrderedLogs>(base);
 }
 
 }  // namespace scoria::store

@@ -41,7 +41,7 @@ class Staging::Index {
  private:
   struct ByKey {
     using is_transparent = void;
-    static const RowKey& KeyOf(const RowKey& key) { return key; }
+    static RowKey KeyOf(const RowKey& key) { return key; }
     RowKey KeyOf(uint32_t position) const { return staging->KeyOf(staging->rows_[position]); }
     size_t operator()(const auto& row) const {
       const RowKey key = KeyOf(row);

@@ -124,6 +124,7 @@ TEST_F(DbTest, ConcurrentTransfersKeepTheTotal) {
   };
   {
     std::vector<std::jthread> threads;
+    threads.reserve(4);
     for (size_t thread = 0; thread < 4; ++thread) threads.emplace_back(transfer, thread);
     EXPECT_OK(store().Flush());
   }

@@ -94,6 +94,7 @@ class ExpiryRace : public DbTest, public testing::WithParamInterface<bool> {
     const std::jthread sweeping = Meanwhile(5ms, [&] { Sweep(); });
     const std::jthread compacting = Meanwhile(1ms, [&] { EXPECT_OK(db->Compact()); });
     std::vector<std::jthread> threads;
+    threads.reserve(kThreads);
     for (int thread = 0; thread < kThreads; ++thread) {
       threads.emplace_back([&, thread] { Act(thread, subjects[thread]); });
     }

@@ -223,6 +223,7 @@ class Linearizability : public DbTest {
       }
     };
     std::vector<std::jthread> threads;
+    threads.reserve(kThreads);
     for (int client = 0; client < kThreads; ++client) threads.emplace_back(act, client);
     if (seed % 8 == 0) Must(store().TakeSnapshot());  // which writes every row back
     threads.clear();

@@ -44,6 +44,7 @@ class MemberTableTest : public DbTest {
   }
   void FillHash(const std::vector<std::string>& names, const Expiry& expiry = {}) {
     std::vector<NameValue> fields;
+    fields.reserve(names.size());
     for (const std::string& name : names) fields.emplace_back(name, name);
     ASSERT_OK(db->HSetEx("h", fields, {.expiry = expiry}));
   }

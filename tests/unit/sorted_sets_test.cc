@@ -199,7 +199,9 @@ TEST_F(SortedSetsTest, CombinesInputsThatOutgrowMemoryTables) {
   ASSERT_OK(db->ZCombineEach(ZOperation::kUnion, {"a", "b"},
                              {.aggregate = ZCombineOptions::Aggregate::kMax},
                              [&](std::string_view member, double score) {
-                               return score == next && member == Name(next, kPadding) && ++next > 0;
+                               if (score != next || member != Name(next, kPadding)) return false;
+                               ++next;
+                               return true;
                              }));
   EXPECT_EQ(next, 6000);
   EXPECT_EQ(Must(db->ZCombineStore(ZOperation::kUnion, "a", {"a", "b"})), 6000U);

@@ -38,6 +38,7 @@ class StreamsTest : public DbTest {
   }
   static std::vector<StreamId> IdsOf(const std::vector<StreamEntry>& entries) {
     std::vector<StreamId> ids;
+    ids.reserve(entries.size());
     for (const StreamEntry& entry : entries) ids.push_back(entry.id);
     return ids;
   }

@@ -20,6 +20,7 @@ class StringsTest : public DbTest {
   // Adds e0, e1 and so on.
   bool AddElements(std::string_view key, int count) {
     std::vector<std::string> names;
+    names.reserve(count);
     for (int number = 0; number < count; ++number) names.push_back("e" + std::to_string(number));
     return Must(db->PfAdd(key, std::vector<std::string_view>(names.begin(), names.end())));
   }

@@ -191,6 +191,7 @@ std::vector<std::string> Selector::KeyRules() const {
 std::vector<std::string> Selector::ChannelRules() const {
   if (all_channels_) return {"&*"};
   std::vector<std::string> rules;
+  rules.reserve(channels_.size());
   for (const std::string& glob : channels_) rules.push_back("&" + glob);
   return rules;
 }

@@ -103,6 +103,7 @@ class Loader {
 
   std::vector<std::string> Notices() const {
     std::vector<std::string> notices;
+    notices.reserve(ignored_.size());
     for (const auto& [row, names] : ignored_) {
       notices.push_back(Cat(absl::StrJoin(names, ", "), names.size() == 1 ? " means" : " mean",
                             " nothing here: ", row->reason));
