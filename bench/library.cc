@@ -21,6 +21,7 @@ constexpr std::string_view kValue =
 const std::vector<std::string>& AllKeys() {
   static const std::vector<std::string> keys = [] {
     std::vector<std::string> made;
+    made.reserve(kKeys);
     for (size_t key = 0; key < kKeys; ++key) made.push_back(absl::StrFormat("key:%012d", key));
     return made;
   }();

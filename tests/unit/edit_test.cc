@@ -4,11 +4,10 @@
 
 #include <map>
 #include <random>
-
 #include <thread>
+
 #include "store/cursor.h"
 #include "store/engine.h"
-
 #include "support/db_fixture.h"
 #include "types/run.h"
 
