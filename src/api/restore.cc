@@ -96,9 +96,10 @@ class Restoration {
       summary_.format = FormatName();
       RestoreStage stage(dir);
       Build(stage);
-      // As from a producer that failed, which must not replace the data with nothing.
-      if (!IsAof() && content_ == Content::kCommands && summary_.commands == 0) {
-        dump::Reject("the file is empty of commands");
+      // This may be an empty database in JSON Lines, but also the output of a program that failed.
+      const bool blank = !IsAof() && content_ == Content::kCommands && summary_.commands == 0;
+      if (blank && options_.existing == Existing::kReplace) {
+        dump::Reject("the file has no record, so --replace would only empty the database");
       }
       stage.Commit();
     } catch (const BadInput& bad) {
