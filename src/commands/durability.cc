@@ -32,9 +32,9 @@ absl::Status WaitForLog(Call& call) {
 
 // clang-format off
 constexpr CommandSpec kCommands[] = {
-    {"wait", 3, 0, {}, WaitForReplicas, "numreplicas timeout",
+    {"wait", 3, kBlocking, {}, WaitForReplicas, "numreplicas timeout",
      "Returns 0, the number of replicas.", "O(1)", "It does not wait for the time-out."},
-    {"waitaof", 4, kWaits, {}, WaitForLog, "numlocal numreplicas timeout",
+    {"waitaof", 4, kWaits | kBlocking, {}, WaitForLog, "numlocal numreplicas timeout",
      "Makes all earlier writes survive power loss, and returns 1 and 0.", "One sync",
      "It waits for the sync, whatever the numbers. In a transaction or script it covers only the writes before that."},
 };

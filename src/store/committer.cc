@@ -10,6 +10,8 @@ namespace {
 constexpr size_t kMinPatchedBytes = 128;
 constexpr size_t kMaxKeptGroupBytes = size_t{4} << 20;
 
+absl::Status OutOfMemory() { return absl::ResourceExhaustedError("out of memory"); }
+
 }  // namespace
 
 Committer::Committer(Rocks& rocks, RowCache& cache, Backlog& backlog, Fsync fsync,
@@ -22,8 +24,25 @@ Committer::Committer(Rocks& rocks, RowCache& cache, Backlog& backlog, Fsync fsyn
       batch_(rocks) {}
 
 absl::StatusOr<Ticket> Committer::Publish(Staging& staging, const Tally& tally) {
-  const std::lock_guard lock(commit_lock_);
+  std::unique_lock lock(commit_lock_);
   if (!failure_.ok()) return failure_;
+  try {
+    AddToOpenGroup(staging);
+  } catch (const std::bad_alloc&) {
+    // Half of the edit is in the group, which must now never be logged.
+    torn_ = true;
+    latest_ = open_;
+    lock.unlock();
+    Fail(OutOfMemory());
+    return OutOfMemory();
+  }
+  tally.ApplyTo(catalog_.keyspaces);
+  if (tally.ids) ShareKeyspaceIds();
+  catalog_.horizon = std::max(catalog_.horizon, tally.horizon);
+  return latest_ = open_;
+}
+
+void Committer::AddToOpenGroup(Staging& staging) {
   for (Staging::Row& row : staging.rows()) {
     RowCache::Replaced write =
         cache_.Write(staging.KeyOf(row), std::move(row.value), open_, row.is_new);
@@ -33,10 +52,6 @@ absl::StatusOr<Ticket> Committer::Publish(Staging& staging, const Tally& tally) 
         write.old_ticket > pass_start_ && write.old_value.size() >= kMinPatchedBytes;
     open_rows_.push_back({write.slot, patchable ? std::move(write.old_value) : Blob()});
   }
-  tally.ApplyTo(catalog_.keyspaces);
-  if (tally.ids) ShareKeyspaceIds();
-  catalog_.horizon = std::max(catalog_.horizon, tally.horizon);
-  return latest_ = open_;
 }
 
 void Committer::ShareKeyspaceIds() {
@@ -45,6 +60,7 @@ void Committer::ShareKeyspaceIds() {
 
 Ticket Committer::CloseGroup() {
   const std::lock_guard lock(commit_lock_);
+  if (torn_) Raise(OutOfMemory());
   catalog_.next_id = next_id_;
   const bool catalog_changed = catalog_ != closed_.catalog;
   if (catalog_changed) closed_.catalog = catalog_;
@@ -69,7 +85,7 @@ void Committer::LogOpenGroup() {
   } catch (const Fault& fault) {
     FailUnlogged(fault.status());
   } catch (const std::bad_alloc&) {
-    FailUnlogged(absl::ResourceExhaustedError("out of memory"));
+    FailUnlogged(OutOfMemory());
   }
   batch_.Clear();
   if (group_.capacity() > kMaxKeptGroupBytes) std::string().swap(group_);
@@ -147,6 +163,7 @@ void Committer::FailUnlogged(const absl::Status& cause) {
     failure_ = {cause.code(), Cat("MISCONF cannot write to disk: ", cause.message())};
     lost_.push_back({std::max<Ticket>(logged_, lost_through_) + 1, open_, failure_});
     open_rows_.clear();
+    torn_ = false;
     lost_through_ = open_++;
   }
   on_failure_(cause);

@@ -73,6 +73,7 @@ class Committer {
     absl::Status cause;
   };
 
+  void AddToOpenGroup(Staging& staging);
   void ShareKeyspaceIds();
   Ticket CloseGroup();
   // Both need the turn to log.
@@ -94,6 +95,7 @@ class Committer {
   Catalog catalog_;
   std::vector<GroupRow> open_rows_;
   Ticket open_ = 1;
+  bool torn_ = false;
   Ticket latest_ = 0;
   Position closed_;
   Ticket pass_start_ = 0;

@@ -21,6 +21,18 @@ void StageSystemRow(Staging& staging, SystemTable table, Id id, Blob value) {
   staging.Put({Family::kSystem, table, Big64(id).view()}, std::move(value), /*is_new=*/false);
 }
 
+absl::Status RetireAtOnce(Engine& engine, Id id) try {
+  Staging retirement;
+  StageSystemRow(retirement, kRetiredTable, id, Blob(kRetired));
+  Tally tally;
+  tally.retires = true;
+  SCORIA_RETURN_IF_ERROR(engine.committer->Publish(retirement, tally).status());
+  engine.AfterPublish(tally);
+  return absl::OkStatus();
+} catch (const std::bad_alloc&) {
+  return {absl::StatusCode::kResourceExhausted, ""};
+}
+
 }  // namespace
 
 Edit::Savepoint::Savepoint(Edit& edit)
@@ -87,7 +99,9 @@ absl::StatusOr<Ticket> Edit::Commit() {
     // A read has its answer whether or not its tidying up can be written.
     if (!published.ok()) return scope_.writes ? published : Seen();
     ticket = *published;
-    new_owners_.clear();
+    for (; !new_owners_.empty(); new_owners_.pop_back()) {
+      if (new_owners_.back().spilled) --engine_.ids_spilled;
+    }
     held_.RecordChange(ticket);
     engine_.AfterPublish(tally_);
   } else {
@@ -193,6 +207,7 @@ void Edit::Spill() {
   spill_bytes_ = 0;
   for (NewOwner& owner : owners) {
     if (std::exchange(owner.spilled, true)) continue;
+    ++engine_.ids_spilled;
     StageSystemRow(spilled, kLiveTable, owner.id, Blob(Varint(0).view()));
     StageSystemRow(spilled, kRetiredTable, owner.id, Blob(kBuilding));
     if (staging_.Find({Family::kSystem, kRetiredTable, Big64(owner.id).view()}) == nullptr) {
@@ -208,16 +223,12 @@ void Edit::Spill() {
 }
 
 void Edit::AbandonNewOwners(size_t first) noexcept {
-  Staging retirements;
   for (; new_owners_.size() > first; new_owners_.pop_back()) {
-    const NewOwner& owner = new_owners_.back();
-    if (owner.spilled) StageSystemRow(retirements, kRetiredTable, owner.id, Blob(kRetired));
+    if (!new_owners_.back().spilled) continue;
+    // If this fails, the next open finds the kBuilding mark.
+    RetireAtOnce(engine_, new_owners_.back().id).IgnoreError();
+    --engine_.ids_spilled;
   }
-  if (retirements.empty()) return;
-  Tally tally;
-  tally.retires = true;
-  // If this fails, the next open finds the kBuilding marks.
-  if (engine_.committer->Publish(retirements, tally).ok()) engine_.AfterPublish(tally);
 }
 
 Id Edit::KeyspaceOf(int db) const {

@@ -145,6 +145,10 @@ Worker::Rest Engine::Guarded(std::string_view name, absl::FunctionRef<Worker::Re
 absl::Status Engine::Reload(bool reopen) {
   KeyLocks::Held held(locks);
   held.LockEverything(/*may_wait=*/true);
+  if (ids_spilled > 0) {
+    if (!reopen) reload_due_ = true;
+    return absl::UnavailableError("a long read is still running");
+  }
   if (reopen && snapshots.AnyOpenBefore(snapshots.next_number())) {
     return absl::UnavailableError("a snapshot is still open");
   }

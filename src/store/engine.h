@@ -39,6 +39,8 @@ struct Engine {
   std::atomic<uint64_t> keys_expired = 0;
   std::atomic<uint64_t> write_stalls = 0;
   LookupCounts lookups;
+  // Ids of open edits that have rows in the backlog. Such an edit may hold no lock.
+  std::atomic<int64_t> ids_spilled = 0;
   // Set while the row cache cannot be trusted, because a failed write could not be undone.
   std::atomic<bool> unreadable = false;
 
