@@ -10,27 +10,25 @@ namespace {
 
 // What a thread that may not wait is allowed to sort: a millisecond's worth.
 constexpr size_t kMaxQuickSort = 4096;
+constexpr size_t kLookahead = 16;
 
-// A suffix with its first bytes as a number, which settles most comparisons without reading it.
+// A suffix with its first bytes as numbers, which settle most comparisons without reading it.
 struct Ranked {
   explicit Ranked(std::string_view suffix) : data(suffix.data()), size(suffix.size()) {
-    char front[2 * Big64::kSize] = {};
-    suffix.copy(front, sizeof front);
-    high = LoadBig64(front);
-    low = LoadBig64(front + Big64::kSize);
+    char bytes[sizeof front] = {};
+    suffix.copy(bytes, sizeof bytes);
+    for (size_t at = 0; at < front.size(); ++at) front[at] = LoadBig64(bytes + at * Big64::kSize);
   }
 
   // For the suffix of a slot only.
   Slot* slot() const { return const_cast<Slot*>(reinterpret_cast<const Slot*>(data) - 1); }
 
   friend bool operator<(const Ranked& a, const Ranked& b) {
-    if (a.high != b.high) return a.high < b.high;
-    if (a.low != b.low) return a.low < b.low;
+    if (const auto order = a.front <=> b.front; order != 0) return order < 0;
     return std::string_view(a.data, a.size) < std::string_view(b.data, b.size);
   }
 
-  uint64_t high;
-  uint64_t low;
+  std::array<uint64_t, 3> front;
   const char* data;
   size_t size;
 };
@@ -85,7 +83,10 @@ void Backlog::Walk(const Range& range, size_t limit, bool may_wait, Visit&& visi
   }
   std::vector<Ranked> arrivals;
   arrivals.reserve(unsorted.size());
-  for (const Slot* slot : unsorted) arrivals.emplace_back(slot->suffix());
+  for (size_t at = 0; at < unsorted.size(); ++at) {
+    if (at + kLookahead < unsorted.size()) unsorted[at + kLookahead]->Prefetch();
+    arrivals.emplace_back(unsorted[at]->suffix());
+  }
   std::sort(arrivals.begin(), arrivals.end());
   auto& sorted = run->sorted;
   auto hint = sorted.end();

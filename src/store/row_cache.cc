@@ -63,6 +63,8 @@ void RowCache::Shard::SetValue(Slot& slot, Blob& value) {
 void RowCache::Shard::Evict(size_t capacity) {
   for (int step = 0; bytes > capacity && step < kMaxEvictionSteps; ++step) {
     Slot* const slot = std::exchange(oldest, oldest->younger);
+    // The next insertion will look at that one.
+    if (oldest != nullptr) oldest->Prefetch();
     if (slot->dirty || std::exchange(slot->used, false)) {
       Enqueue(slot);
     } else {
