@@ -1,6 +1,6 @@
 """HyperLogLogs, sparse and dense, whose very bytes have to agree."""
 
-from differential.steps import command
+from differential.steps import Step, command
 
 STALE_SPARSE_HEADER = b"HYLL\x01" + bytes(10) + b"\x80"
 
@@ -36,8 +36,9 @@ def as_string(draw):
         ["GET", key(draw)],
         ["GET", key(draw)],
         ["GETRANGE", key(draw), draw.index(), draw.index()],
-        # The cached count and the unused bytes, which leaves the registers valid.
-        ["SETRANGE", key(draw), draw.randint(5, 14), draw.randbytes(1)],
+        # The cached count and the unused bytes, which leaves the registers valid. A longer value
+        # would not, and writes to a corrupt sketch differ; see `damaged`.
+        Step(["SETRANGE", key(draw), draw.randint(5, 14), draw.randbytes(1)], damageable=False),
     )
 
 
