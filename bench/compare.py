@@ -17,13 +17,13 @@ from rows import Row
 from table import Table
 
 SCORIA, SYNCED, REDIS = Kind("scoria"), Kind("scoria", synced=True), Kind("Redis")
+KVROCKS = Kind("Kvrocks")
 
 
 class Suites:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.pace = Pace(options.seconds, options.repeats)
-        self.kvrocks = Kind("Kvrocks", workers=options.kvrocks_workers)
 
     def chosen(self, candidates: list[Row]) -> list[Row]:
         return [row for row in candidates if re.search(self.options.rows, row.name)]
@@ -35,10 +35,14 @@ class Suites:
         kinds = list(dict.fromkeys(kind for pair in pairs for kind in pair))
         table = Table("Work", *(f"{kind} /s" for kind in kinds), *(f"{a} ÷ {b}" for a, b in pairs))
         complete = []
-        for row, results in measure(kinds, self.chosen(candidates), pace):
+        # With many clients, Kvrocks writes fastest on two workers and reads fastest on eight.
+        rivals = [Kind("Kvrocks", workers=8)] if KVROCKS in kinds and pace.clients > 8 else []
+        for row, results in measure(kinds + rivals, self.chosen(candidates), pace):
             rate = {
                 kind: sample.per_second for kind, sample in results.items() if sample.per_second
             }
+            for rival in rate.keys() & rivals:
+                rate[KVROCKS] = max(rate[KVROCKS], rate[rival])
             found = [rate[a] / rate[b] if b in rate else None for a, b in pairs]
             table.add(row.name, *map(rate.get, kinds), *found)
             if None not in found:
@@ -49,7 +53,7 @@ class Suites:
 
     def families(self) -> None:
         """Every family, in pipelines of 16. Kvrocks does not sync; Redis has an AOF."""
-        pairs = [(kind, self.kvrocks) for kind in (SCORIA, REDIS, SYNCED)] + [(SCORIA, REDIS)]
+        pairs = [(kind, KVROCKS) for kind in (SCORIA, REDIS, SYNCED)] + [(SCORIA, REDIS)]
         found = self.ratios(rows.FAMILIES, pairs, self.pace)
         if self.options.chart:
             bars = [(name, ratios[:2]) for name, ratios in found]
@@ -64,16 +68,16 @@ class Suites:
     def million(self) -> None:
         """Ranks, counts, draws and pops on a million members, from one client."""
         pace = dataclasses.replace(self.pace, clients=1, pipeline=1)
-        self.ratios(rows.ON_A_MILLION, [(SCORIA, self.kvrocks)], pace)
+        self.ratios(rows.ON_A_MILLION, [(SCORIA, KVROCKS)], pace)
 
     def corners(self) -> None:
         """Commands that do much work each, from four clients."""
         pace = dataclasses.replace(self.pace, clients=4, pipeline=1)
-        self.ratios(rows.CORNERS, [(SCORIA, self.kvrocks), (SCORIA, REDIS)], pace)
+        self.ratios(rows.CORNERS, [(SCORIA, KVROCKS), (SCORIA, REDIS)], pace)
 
     def unpipelined(self) -> None:
         """50 clients with no pipelining: the server's CPU for each command, and the p99 latency."""
-        kinds = [SCORIA, self.kvrocks, REDIS]
+        kinds = [SCORIA, KVROCKS, REDIS]
         table = Table("Work", *(f"{k} {what}" for what in ("CPU µs", "p99 ms") for k in kinds))
         pace = dataclasses.replace(self.pace, pipeline=1)
         for row, results in measure(kinds, self.chosen(rows.UNPIPELINED), pace):
@@ -101,7 +105,6 @@ def main() -> None:
     parser.add_argument("--rows", default="", help="only rows whose names match this pattern")
     parser.add_argument("--seconds", type=float, default=1, help="the length of one run")
     parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of")
-    parser.add_argument("--kvrocks-workers", type=int, default=2)
     parser.add_argument("--chart", type=Path, help="where to draw the families suite, as SVG")
     options = parser.parse_args()
     suites = Suites(options)

@@ -70,7 +70,7 @@ FAMILIES = [
     Row("SETBIT", "SETBIT bits {number} 1", keys=10**8, writes=True),
     Row("PFADD", "PFADD visitors v:{key}", keys=10**8, writes=True),
     Row("GEOADD", "GEOADD cars 13.{key} 52.{key} car:{key}", writes=True),
-    Row("XADD, capped", "XADD events MAXLEN ~ 10000 * f {value}", writes=True),
+    Row("XADD, capped", "XADD events MAXLEN 10000 * f {value}", writes=True),
     Row("XRANGE of 10", "XRANGE feed - + COUNT 10", setup=each("XADD feed * f {value}", 1000)),
     Row("MULTI of 2", "MULTI; INCR n:{key}; HSET m:{key} f {value}; EXEC", writes=True),
     Row("EVALSHA", "EVALSHA {script} 1 n:{key}", writes=True),
@@ -119,7 +119,7 @@ CORNERS = [
     Row("PFCOUNT", "PFCOUNT seen", setup=each("PFADD seen v:{key}")),
     Row(
         "XADD and XREADGROUP",
-        "XADD jobs MAXLEN ~ 10000 * f {value}; XREADGROUP GROUP g c COUNT 1 STREAMS jobs >",
+        "XADD jobs MAXLEN 10000 * f {value}; XREADGROUP GROUP g c COUNT 1 STREAMS jobs >",
         setup=GROUP,
     ),
     Row("SET 100 KB", "SET blob:{key} {value}", keys=2000, value_bytes=100_000),
