@@ -6,6 +6,7 @@
 
 #include "scoria/options.h"
 #include "store/garbage.h"
+#include "store/log_tails.h"
 #include "store/rocks_options.h"
 #include "store/rocks_status.h"
 
@@ -53,7 +54,8 @@ absl::StatusOr<uint64_t> Recover(const Directory& directory, Mode mode, bool rea
 }  // namespace
 
 absl::StatusOr<std::optional<uint64_t>> GroupsBeyondDamage(const Directory& directory) {
-  if (Recover(directory, Mode::kTolerateCorruptedTailRecords, /*read_only=*/true).ok()) {
+  if (CheckLogTails(Directory::DataFolder(directory.path())).ok() &&
+      Recover(directory, Mode::kTolerateCorruptedTailRecords, /*read_only=*/true).ok()) {
     return std::nullopt;
   }
   SCORIA_ASSIGN_OR_RETURN(const uint64_t kept,

@@ -6,6 +6,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "store/disk.h"
+#include "store/log_tails.h"
 #include "store/ordered_logs.h"
 #include "store/rocks_options.h"
 #include "store/rocks_status.h"
@@ -113,6 +114,7 @@ struct Rocks::Environment {
 };
 
 absl::StatusOr<std::unique_ptr<Rocks>> Rocks::Open(const Setup& setup) {
+  SCORIA_RETURN_IF_ERROR(CheckLogTails(setup.folder));
   std::unique_ptr<Rocks> rocks(new Rocks);
   rocks->environment_ = std::make_unique<Environment>(
       Environment{setup.folder,

@@ -160,6 +160,19 @@ TEST_P(FlippedByte, IsReportedAndNeverServedOrSkipped) {
   EXPECT_GT(reports, 0);
 }
 
+TEST_F(DbTest, ADamagedLengthNearTheEndOfTheLogIsNotTakenForATornWrite) {
+  for (int key = 0; key < 20; ++key) ASSERT_OK(db->Set(Cat(key), "v"));
+  const fs::path image = scratch.path() / "image";
+  CopyAsCrashed(image);
+  for (const auto& file : fs::directory_iterator(image / "data")) {
+    // The high byte of the first record's length.
+    if (file.path().extension() == ".log" && file.file_size() > 0) {
+      std::fstream(file.path()).seekp(5).put('\x40');
+    }
+  }
+  EXPECT_TRUE(absl::IsDataLoss(OpenDb(image, options, hooks).status()));
+}
+
 INSTANTIATE_TEST_SUITE_P(Files, FlippedByte, testing::Values(".log", ".sst", ".blob", "MANIFEST"));
 
 }  // namespace
