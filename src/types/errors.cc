@@ -22,7 +22,6 @@ absl::Status WrongType() {
 absl::Status NoSuchKey() { return absl::NotFoundError("no such key"); }
 absl::Status NotInteger() { return Invalid("value is not an integer or out of range"); }
 absl::Status NotFloat() { return Invalid("value is not a valid float"); }
-absl::Status NotPositive() { return Invalid("value is out of range, must be positive"); }
 
 absl::Status IncrementOverflow() {
   return absl::OutOfRangeError("increment or decrement would overflow");

@@ -16,7 +16,6 @@ absl::Status WrongType();
 absl::Status NoSuchKey();
 absl::Status NotInteger();
 absl::Status NotFloat();
-absl::Status NotPositive();
 absl::Status IncrementOverflow();
 absl::Status IncrementNotFinite();
 absl::Status DbIndexOutOfRange();
