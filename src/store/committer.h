@@ -34,6 +34,7 @@ class Committer {
   bool IsLogged(Ticket ticket) const {
     return ticket == 0 || (ticket <= logged_ && ticket > lost_through_);
   }
+  Ticket logged() const { return logged_; }
   Ticket lost_through() const { return lost_through_; }
   // Makes everything published so far survive power loss.
   absl::Status Sync();

@@ -89,6 +89,17 @@ rocksdb::Status OpenWith(const auto& open, std::unique_ptr<rocksdb::DB>& db) {
 }  // namespace
 
 struct Rocks::Environment {
+  explicit Environment(const Setup& setup)
+      : folder(setup.folder),
+        env(rocksdb::NewCompositeEnv(WithOrderedLogs(
+            setup.file_system ? setup.file_system : DiskFileSystem(), log_failure))),
+        options(MakeRocksOptions(Budget(setup.options.memory), setup.garbage)) {}
+
+  // The outcome of a call that may have used the log.
+  absl::Status Outcome(const rocksdb::Status& status) const {
+    return FromRocks(status.ok() ? rocksdb::Status(log_failure.Get()) : status);
+  }
+
   absl::Status Open(Rocks& rocks) const {
     const auto open = [&](auto* db) -> decltype(rocksdb::DB::Open(options.db, folder,
                                                                   options.families, &rocks.handles_,
@@ -108,6 +119,7 @@ struct Rocks::Environment {
     return FromRocks(OpenWith(open, rocks.db_));
   }
 
+  LogFailure log_failure;
   std::string folder;
   std::unique_ptr<rocksdb::Env> env;
   RocksOptions options;
@@ -116,11 +128,7 @@ struct Rocks::Environment {
 absl::StatusOr<std::unique_ptr<Rocks>> Rocks::Open(const Setup& setup) {
   SCORIA_RETURN_IF_ERROR(CheckLogTails(setup.folder));
   std::unique_ptr<Rocks> rocks(new Rocks);
-  rocks->environment_ = std::make_unique<Environment>(
-      Environment{setup.folder,
-                  rocksdb::NewCompositeEnv(
-                      WithOrderedLogs(setup.file_system ? setup.file_system : DiskFileSystem())),
-                  MakeRocksOptions(Budget(setup.options.memory), setup.garbage)});
+  rocks->environment_ = std::make_unique<Environment>(setup);
   rocksdb::DBOptions& options = rocks->environment_->options.db;
   options.env = rocks->environment_->env.get();
   options.create_if_missing = options.create_missing_column_families = setup.create;
@@ -157,6 +165,7 @@ bool Rocks::DiskWorks() const {
 absl::Status Rocks::Reopen() {
   const std::unique_lock lock(reopening_);
   Close();
+  environment_->log_failure.Clear();
   absl::Status status = environment_->Open(*this);
   if (!status.ok()) environment_->OpenForReading(*this).IgnoreError();
   return status;
@@ -197,12 +206,12 @@ absl::Status Rocks::Write(const Batch& batch, Log log) {
   rocksdb::WriteOptions options;
   options.disableWAL = log == Log::kNone;
   options.sync = log == Log::kSynced;
-  return FromRocks(db_->Write(options, batch.batch_.get()));
+  return environment_->Outcome(db_->Write(options, batch.batch_.get()));
 }
 
 absl::Status Rocks::SyncLog() {
   SCORIA_ASSIGN_OR_RETURN(const Pin pin, Pinned());
-  return FromRocks(db_->SyncWAL());
+  return environment_->Outcome(db_->SyncWAL());
 }
 
 const rocksdb::Snapshot* Rocks::TakeSnapshot() { return db_->GetSnapshot(); }

@@ -184,6 +184,8 @@ absl::Status WriteBack::Replay(bool may_write) {
 }
 
 void WriteBack::ReplayGroups(bool may_write) {
+  // Unless RocksDB was just opened, its memtable may hold a group that failed to reach the log.
+  const Ticket end = written_ ? committer_.logged() + 1 : std::numeric_limits<Ticket>::max();
   if (!written_) {
     written_.emplace();
     if (const Blob row = rocks_.Get(kCheckpointRow)) {
@@ -202,8 +204,9 @@ void WriteBack::ReplayGroups(bool may_write) {
   const auto apply = [this](const RowKey& key, Blob value) {
     backlog_.Add(cache_.Write(key, std::move(value), /*ticket=*/0, /*is_new=*/false));
   };
-  Range journal{Family::kJournal, kJournalOwner};
-  journal.SkipThrough(Big64(position.ticket).view());
+  const Range journal{Family::kJournal, kJournalOwner,
+                      std::string(Big64(position.ticket + 1).view()),
+                      std::string(Big64(end).view())};
   for (Rocks::Iterator group(rocks_, journal, {}); group.valid(); group.Next()) {
     position.ticket = ByteReader(group.suffix()).TakeBig64();
     position.catalog = ReadGroup(group.value(), base, apply).value_or(position.catalog);

@@ -6,6 +6,7 @@
 #include <random>
 #include <thread>
 
+#include "store/engine.h"
 #include "support/db_fixture.h"
 #include "support/faulty_disk.h"
 #include "support/history.h"
@@ -81,6 +82,10 @@ TEST_P(DiskFault, GivesAnErrorKeepsReadingResumesAndLosesNothing) {
   while ((status = Step(*db, *intact)).ok()) ASSERT_LT(done_, 2000) << "the fault never showed";
   EXPECT_THAT(std::string(status.message()), HasSubstr("MISCONF cannot write to disk"));
   EXPECT_THAT(std::string(status.message()), HasSubstr("planted"));
+
+  // Neither may touch the failed log in a way that makes RocksDB abort.
+  db->state().instance->store().engine().rocks->SyncLog().IgnoreError();
+  db->state().instance->store().engine().rocks->FlushMemtables().IgnoreError();
 
   AwaitReads(*db);
   EXPECT_FALSE(db->Set("refused", "v").ok());
