@@ -21,7 +21,7 @@ PASSES = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "scori
 def fingerprint(entry: dict[str, str], configuration: bytes) -> str:
     words = shlex.split(entry["command"])
     flags = words[: words.index("-o")]
-    preprocess = [*flags, "-E", "-P", "-C", "-fdirectives-only", entry["file"]]
+    preprocess = [*flags, "-E", "-P", "-C", entry["file"]]
     text = subprocess.run(
         preprocess, cwd=entry["directory"], capture_output=True, check=True
     ).stdout

@@ -77,7 +77,7 @@ Inputs PackedValues() {
       {"\x14", listpack}, {"\x12\x01\x02", listpack}};
   Inputs seeds;
   for (const auto& [front, bytes] : values) {
-    seeds.push_back(front + static_cast<char>(bytes.size()) + bytes + "\x0b\0"s);
+    seeds.push_back(Cat(front, std::string(1, static_cast<char>(bytes.size())), bytes, "\x0b\0"s));
   }
   return seeds;
 }
@@ -158,8 +158,9 @@ Inputs RecordSeeds() {
   input.Take(kNativeHeader.size());
   dump::FrameReader frame(input);
   std::string records;
-  for (char piece[256]; const size_t size = frame.Read(piece, sizeof piece);) {
-    records.append(piece, size);
+  char piece[256];
+  for (size_t size = 1; size != 0; records.append(piece, size)) {
+    size = frame.Read(piece, sizeof piece);
   }
   return {records};
 }
