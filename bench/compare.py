@@ -9,6 +9,7 @@ from pathlib import Path
 
 import programs
 import rows
+import sharing
 import storage
 from chart import bar_chart
 from contenders import Kind
@@ -66,8 +67,8 @@ class Suites:
         self.ratios(writes, [(SYNCED, Kind("Kvrocks", synced=True, workers=16))], self.pace)
 
     def million(self) -> None:
-        """Ranks, counts, draws and pops on a million members, from one client."""
-        pace = dataclasses.replace(self.pace, clients=1, pipeline=1)
+        """Ranks, counts, draws and pops on a million members, from one client in pipelines."""
+        pace = dataclasses.replace(self.pace, clients=1)
         self.ratios(rows.ON_A_MILLION, [(SCORIA, KVROCKS)], pace)
 
     def corners(self) -> None:
@@ -90,6 +91,9 @@ OTHER_SUITES: dict[str, Callable[[Pace], None]] = {
     "beyond-memory": storage.beyond_memory,
     "memory": storage.memory,
     "disk": storage.disk,
+    "large-values": storage.large_values,
+    "isolation": sharing.isolation,
+    "scaling": sharing.scaling,
     "steadiness": storage.steadiness,
     "reclaim": storage.reclaim,
     "offline": programs.offline,

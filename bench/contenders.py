@@ -18,7 +18,8 @@ REDIS_BIN = PEERS / "redis" / "bin"
 class Kind:
     product: str
     synced: bool = False
-    workers: int = 2
+    workers: int = 2  # Kvrocks's
+    loops: int = 0  # scoria's, which chooses if this is zero
 
     def __str__(self) -> str:
         return self.product + (" synced" if self.synced else "")
@@ -37,6 +38,7 @@ def command_line(kind: Kind, folder: Path, port: int, memory_mb: int) -> list[st
     fsync = "always" if kind.synced else "everysec"
     if kind.product == "scoria":
         program, flags = BUILD / "scoria", f"serve {place} --fsync {fsync} --memory {memory_mb}mb"
+        flags += f" --threads {kind.loops}" if kind.loops else ""
     elif kind.product == "Redis":
         program = REDIS_BIN / "redis-server"
         flags = f"{place} --appendonly yes --appendfsync {fsync} --auto-aof-rewrite-percentage 0"
@@ -93,6 +95,10 @@ class Server:
     def peak_memory_mb(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+    def written_mb(self) -> float:
+        counters = Path(f"/proc/{self.process.pid}/io").read_text()
+        return int(counters.partition("\nwrite_bytes:")[2].split()[0]) / 2**20
 
     def table_files(self) -> list[Path]:
         return [path for path in self.folder.rglob("*") if path.suffix in (".sst", ".blob")]

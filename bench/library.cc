@@ -3,12 +3,13 @@
 #include <benchmark/benchmark.h>
 #include <rocksdb/db.h>
 
+#include <charconv>
 #include <cstdlib>
 #include <random>
 
-#include "absl/strings/str_format.h"
 #include "scoria/db.h"
 #include "util/status.h"
+#include "util/text.h"
 
 namespace scoria::bench {
 namespace {
@@ -18,20 +19,22 @@ constexpr size_t kBatch = 100;
 constexpr std::string_view kValue =
     "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_";
 
-const std::vector<std::string>& AllKeys() {
-  static const std::vector<std::string> keys = [] {
-    std::vector<std::string> made;
-    made.reserve(kKeys);
-    for (size_t key = 0; key < kKeys; ++key) made.push_back(absl::StrFormat("key:%012d", key));
-    return made;
-  }();
-  return keys;
-}
+// Made on the spot: fetching it from a table would cost as much as the call that is timed.
+class Key {
+ public:
+  explicit Key(size_t number = Draw()) {
+    std::to_chars(&bytes_[4], bytes_.end(), 100'000'000'000 + number);
+  }
+  std::string_view view() const { return {bytes_.data(), bytes_.size()}; }
 
-const std::string& RandomKey() {
-  thread_local std::minstd_rand random(std::random_device{}());
-  return AllKeys()[random() % kKeys];
-}
+ private:
+  static size_t Draw() {
+    thread_local std::minstd_rand random(std::random_device{}());
+    return random() % kKeys;
+  }
+
+  std::array<char, 16> bytes_ = {'k', 'e', 'y', ':'};
+};
 
 // A database that holds every key, in a directory of its own.
 template <class Database>
@@ -53,7 +56,7 @@ class Scratch {
  private:
   void Open(std::unique_ptr<Db>& db) {
     db = ValueOrRaise(Db::Open(folder_, {.fsync = Fsync::kEverySecond}));
-    for (const std::string& key : AllKeys()) ValueOrRaise(db->Set(key, kValue));
+    for (size_t key = 0; key < kKeys; ++key) ValueOrRaise(db->Set(Key(key).view(), kValue));
   }
 
   void Open(std::unique_ptr<rocksdb::DB>& db) {
@@ -62,7 +65,9 @@ class Scratch {
     rocksdb::DB* opened = nullptr;
     if (!rocksdb::DB::Open(options, folder_, &opened).ok()) throw std::runtime_error("cannot open");
     db.reset(opened);
-    for (const std::string& key : AllKeys()) db->Put({}, key, kValue).PermitUncheckedError();
+    for (size_t key = 0; key < kKeys; ++key) {
+      db->Put({}, Key(key).view(), kValue).PermitUncheckedError();
+    }
   }
 
   std::string folder_;
@@ -83,33 +88,34 @@ void Time(benchmark::State& state, size_t items_per_call, Call call) {
 
 void RocksGet(benchmark::State& state) {
   std::string value;
-  Time<rocksdb::DB>(state, 1, [&](auto& db) { return db->Get({}, RandomKey(), &value); });
+  Time<rocksdb::DB>(state, 1, [&](auto& db) { return db->Get({}, Key().view(), &value); });
 }
 
 void RocksPut(benchmark::State& state) {
-  Time<rocksdb::DB>(state, 1, [](auto& db) { return db->Put({}, RandomKey(), kValue); });
+  Time<rocksdb::DB>(state, 1, [](auto& db) { return db->Put({}, Key().view(), kValue); });
 }
 
 void Get(benchmark::State& state) {
-  Time<Db>(state, 1, [](auto& db) { return db->Get(RandomKey()); });
+  Time<Db>(state, 1, [](auto& db) { return db->Get(Key().view()); });
 }
 
 void Set(benchmark::State& state) {
-  Time<Db>(state, 1, [](auto& db) { return db->Set(RandomKey(), kValue); });
+  Time<Db>(state, 1, [](auto& db) { return db->Set(Key().view(), kValue); });
 }
 
 void SetBatched(benchmark::State& state) {
   std::vector<NameValue> pairs(kBatch);
   Time<Db>(state, kBatch, [&](auto& db) {
-    for (NameValue& pair : pairs) pair = {RandomKey(), kValue};
+    const std::array<Key, kBatch> keys;
+    for (size_t at = 0; at < kBatch; ++at) pairs[at] = {keys[at].view(), kValue};
     return db->MSet(pairs);
   });
 }
 
 void Transfer(benchmark::State& state) {
   Time<Db>(state, 1, [](auto& db) {
-    const std::string from = "from:" + RandomKey();
-    const std::string to = "to:" + RandomKey();
+    const std::string from = Cat("from:", Key().view());
+    const std::string to = Cat("to:", Key().view());
     return db->Transact({from, to}, [&](Transaction& txn) {
       SCORIA_RETURN_IF_ERROR(txn.IncrBy(from, -1).status());
       return txn.IncrBy(to, 1).status();
@@ -118,7 +124,7 @@ void Transfer(benchmark::State& state) {
 }
 
 void Execute(benchmark::State& state) {
-  Time<Db>(state, 1, [](auto& db) { return db->Execute({"GET", RandomKey()}); });
+  Time<Db>(state, 1, [](auto& db) { return db->Execute({"GET", Key().view()}); });
 }
 
 BENCHMARK(RocksGet)->UseRealTime();

@@ -111,6 +111,25 @@ def disk(_pace: Pace) -> None:
             )
 
 
+def large_values(_pace: Pace, total_mb: int = 1000) -> None:
+    """Bytes written to disk for each byte of large values, set among small keys in random order."""
+    table = Table("Values", "scoria", "Kvrocks")
+    for name, size in ("100 KB", 100_000), ("10 MB", 10_000_000):
+        row = []
+        for kind in SCORIA, KVROCKS:
+            with Server(kind, 256) as server:
+                operation = "SET k:{key} {value}; SET owner:{key} {number}"
+                shape = {"keys": 10**11, "value_bytes": size, "clients": 2, "pipeline": 1}
+                sent_mb = 0.0
+                while sent_mb < total_mb:
+                    sent_mb += (
+                        server.load([operation], seconds=2, **shape)[0].operations * size / 2**20
+                    )
+                server.settle()
+                row.append(server.written_mb() / sent_mb)
+        table.add(name, *row)
+
+
 def steady_run(operation: str, keys: int, seconds: float) -> list[float]:
     with Server(SCORIA, 256) as server:
         server.fill("RPUSH q:{key}" + " {value}" * 1000, 10)

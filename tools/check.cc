@@ -26,9 +26,9 @@ absl::Status RunCheck(const Flags& flags) {
   if (summary.left < summary.found) outcome += Cat(", repaired ", summary.found - summary.left);
   progress.Finish(Cat("checked ", FormatCount(summary.keys, "key"), " and found ", outcome));
   if (summary.left == 0) return absl::OkStatus();
-  return absl::DataLossError(flags.repair
-                                 ? "faults remain: delete the keys named above, or restore a backup"
-                                 : "the database has faults; --repair mends those in derived data");
+  return absl::DataLossError(
+      flags.repair ? "faults remain: restore a backup, or delete any keys named above"
+                   : "the database has faults; --repair mends indexes and counts, but not files");
 }
 
 }  // namespace

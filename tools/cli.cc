@@ -47,6 +47,7 @@ class Console {
   Console(Db& db, const Flags& flags)
       : session_(*db.state().instance, CommandTable::Builtin()), raw_(flags.raw) {
     session_.context().db = flags.db;
+    session_.NeverBlock();
   }
 
   void Run(const std::vector<std::string>& command) {

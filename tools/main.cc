@@ -49,7 +49,11 @@ int Main(int argc, char** argv) {
   add("check", DefineCheck);
   add("manual", DefineManual);
 
-  CLI11_PARSE(app, argc, argv);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 1;
+  }
   const absl::Status status = actions.at(app.get_subcommands().front())();
   if (!status.ok()) std::cerr << "scoria: " << status.message() << '\n';
   return status.ok() ? 0 : 1;

@@ -22,7 +22,7 @@ absl::StatusOr<std::unique_ptr<Db>> Open(const fs::path& dir, Options options) {
   options.create_if_missing = false;
   // A repair syncs once, at its end.
   options.fsync = Fsync::kEverySecond;
-  return OpenDb(dir, std::move(options), {.sweep = false});
+  return OpenDb(dir, std::move(options), {.sweep = false, .keep_rows = true});
 }
 
 // `refusal` is why the database did not open. OK if it is worth trying again.
@@ -37,7 +37,7 @@ absl::Status RecoverLog(const fs::path& dir, const absl::Status& refusal,
   }
   options.report(Cat("the write-ahead log is damaged. Recovery keeps the writes before the damage ",
                      "and loses all from there on: at least ", **lost,
-                     " commits, each of one or more commands"));
+                     *lost == 1 ? " commit" : " commits", " of one or more commands"));
   if (!options.repair) return absl::DataLossError("to accept that loss, run again with --repair");
   SCORIA_ASSIGN_OR_RETURN(const fs::path copies, store::CutLogAtDamage(directory));
   options.report(Cat("the log is cut; the damaged files are kept in ", Quoted(copies.native())));
@@ -68,7 +68,6 @@ absl::StatusOr<CheckSummary> Walk(store::Store& store, const CheckOptions& optio
 }
 
 absl::StatusOr<CheckSummary> CheckStore(store::Store& store, const CheckOptions& options) {
-  store::KeepAllRows(store);
   const absl::Status checksums = store::VerifyChecksums(store);
   if (!checksums.ok()) {
     if (!absl::IsDataLoss(checksums)) return checksums;

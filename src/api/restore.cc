@@ -1,3 +1,5 @@
+#include "api/restore.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -13,7 +15,6 @@
 #include "dump/json_lines.h"
 #include "dump/native_format.h"
 #include "dump/rdb_reader.h"
-#include "scoria/dump.h"
 #include "scoria/keys.h"
 #include "types/function_store.h"
 #include "types/instance.h"
@@ -81,8 +82,10 @@ bool AtTransferMark(Input& input) {
 
 class Restoration {
  public:
-  Restoration(const RestoreOptions& options, std::vector<Part> parts, bool has_manifest)
+  Restoration(const RestoreOptions& options, std::vector<Part> parts, bool has_manifest,
+              std::shared_ptr<rocksdb::FileSystem> file_system = {})
       : options_(options),
+        file_system_(std::move(file_system)),
         parts_(std::move(parts)),
         has_manifest_(has_manifest),
         clock_(options.database.clock),
@@ -142,7 +145,7 @@ class Restoration {
                         .fsync = Fsync::kEverySecond,
                         .clock = [this] { return clock_.Now(); },
                         .log = options_.database.log},
-                       {.sweep = false}));
+                       {.file_system = file_system_, .sweep = false}));
   }
 
   // Sets the summary's keys and libraries.
@@ -237,6 +240,7 @@ class Restoration {
   }
 
   const RestoreOptions& options_;
+  const std::shared_ptr<rocksdb::FileSystem> file_system_;
   const std::vector<Part> parts_;
   const bool has_manifest_;
   LoadClock clock_;
@@ -252,6 +256,12 @@ class Restoration {
 
 absl::StatusOr<RestoreSummary> Restore(const fs::path& dir, const fs::path& file,
                                        const RestoreOptions& options) {
+  return RestoreWith(dir, file, options, nullptr);
+}
+
+absl::StatusOr<RestoreSummary> RestoreWith(const fs::path& dir, const fs::path& file,
+                                           const RestoreOptions& options,
+                                           std::shared_ptr<rocksdb::FileSystem> file_system) {
   fs::path manifest;
   try {
     manifest = FindManifest(file);
@@ -260,7 +270,8 @@ absl::StatusOr<RestoreSummary> Restore(const fs::path& dir, const fs::path& file
          manifest.empty() ? std::vector{file} : dump::aof::ListAofFiles(manifest)) {
       parts.push_back(OpenPart(path));
     }
-    return Restoration(options, std::move(parts), !manifest.empty()).Run(dir);
+    return Restoration(options, std::move(parts), !manifest.empty(), std::move(file_system))
+        .Run(dir);
   } catch (const BadInput& bad) {
     return Located(Quoted(manifest.native()), bad, std::nullopt);
   } catch (const Fault& fault) {

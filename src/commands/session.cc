@@ -136,7 +136,8 @@ absl::Status Session::RunInEdit(Call& call) {
   KeyList keys;
   const bool everything = spec.keys.Collect(call.words, keys) || spec.Has(kEverything);
   const store::Scope scope{.keys = keys, .writes = spec.Has(kWrite), .everything = everything};
-  if (spec.Has(kBlocking) && call.context.edit == nullptr && call.context.snapshot == nullptr) {
+  if (spec.Has(kBlocking) && may_block_ && call.context.edit == nullptr &&
+      call.context.snapshot == nullptr) {
     return RunBlocking(call, scope);
   }
   return scoria::Run(call.context, scope, [&](Edit& edit) { return RunJoined(call, edit, keys); });

@@ -65,6 +65,8 @@ class Session {
   // Waiters::Dismiss().
   bool deferred() const { return context_.unlogged != nullptr; }
   void set_owner(const void* owner) { owner_ = owner; }
+  // For a session that is the only writer: blocking commands answer at once, as inside MULTI.
+  void NeverBlock() { may_block_ = false; }
 
   // While it is blocked a session takes no command. Whoever drives it cancels the mailbox's waiter
   // at give_up(), and calls Resume() when the mailbox wakes it.
@@ -129,6 +131,7 @@ class Session {
   events::Tracker tracker_;
   Replies replies_ = Replies::kOn;
   bool scripting_ = false;
+  bool may_block_ = true;
   const void* owner_ = this;
   std::unique_ptr<BlockedCall> blocked_;
 };

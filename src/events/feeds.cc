@@ -10,7 +10,7 @@ void Feeds::Offer(absl::Span<const store::Change> changes, store::Ticket ticket)
   for (Feed* const feed : feeds_) {
     Feed::Backlog& backlog = feed->backlog_;
     for (const store::Change& change : changes) {
-      if (change.kind == store::EventClass::kNew) continue;
+      if (store::IsSideEvent(change.kind)) continue;
       backlog.bytes += sizeof(change) + sizeof(ticket) + change.key.size();
       if (backlog.bytes > Feed::kMaxBacklogBytes) break;
       backlog.changes.emplace_back(change, ticket);

@@ -10,21 +10,17 @@ using Flags = Notifier::Flags;
 // A letter's position is its bit. Nothing is evicted and there are no modules or arrays, so e, d
 // and a never occur, as in a Redis that has none of those.
 constexpr std::string_view kLetters = "g$lshzxetdanocKEm";
-// The letters of store::EventClass, up to kNew.
-constexpr std::string_view kLetterOfClass = "g$lshztxn";
-static_assert(kLetterOfClass.size() == static_cast<size_t>(store::EventClass::kNew) + 1);
+// The letters of store::EventClass, as far as it has them.
+constexpr std::string_view kLetterOfClass = "g$lshztxnoc";
+static_assert(kLetterOfClass.size() == static_cast<size_t>(store::EventClass::kSilent));
 
 constexpr Flags Bit(char letter) { return Flags{1} << kLetters.find(letter); }
 constexpr Flags kMisses = Bit('m');
 constexpr Flags kAll = Bit('n') - 1;
 
-// The class kNew holds three side events, each with a letter of its own.
 Flags BitOf(const store::Change& change) {
-  if (change.kind > store::EventClass::kNew) return 0;
-  if (change.kind == store::EventClass::kNew && change.event != "new") {
-    return Bit(change.event == "overwritten" ? 'o' : 'c');
-  }
-  return Bit(kLetterOfClass[static_cast<size_t>(change.kind)]);
+  const auto number = static_cast<size_t>(change.kind);
+  return number < kLetterOfClass.size() ? Bit(kLetterOfClass[number]) : 0;
 }
 
 }  // namespace

@@ -13,8 +13,6 @@ namespace {
 // What an idle connection may keep allocated.
 constexpr size_t kMaxKeptBytes = size_t{64} << 10;
 constexpr size_t kMaxKeptWords = 1024;
-// Commands that are parsed at a time, so that their keys can be fetched together.
-constexpr size_t kMaxRun = 32;
 constexpr int64_t kNotANumber = std::numeric_limits<int64_t>::max();
 
 }  // namespace
@@ -62,13 +60,15 @@ bool RequestParser::Next() {
   return true;
 }
 
-absl::Span<const std::string_view> RequestParser::KeysAhead() {
-  keys_ahead_.clear();
+absl::Span<const Glimpse> RequestParser::Ahead() {
+  ahead_.clear();
   for (const Parsed& command : absl::MakeSpan(parsed_).subspan(next_)) {
-    const size_t second = command.first_extent + 1;
-    if (second < command.extents_end) keys_ahead_.push_back(Word(command.start, second));
+    const auto word = [&](size_t at) { return Word(command.start, command.first_extent + at); };
+    const size_t words = command.extents_end - command.first_extent;
+    if (words == 2) ahead_.push_back({word(0), word(1), {}, {}});
+    if (words > 2) ahead_.push_back({word(0), word(1), word(2), word(words - 1)});
   }
-  return keys_ahead_;
+  return ahead_;
 }
 
 void RequestParser::Pop() {

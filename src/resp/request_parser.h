@@ -10,10 +10,21 @@
 
 namespace scoria::resp {
 
+// Some words of a command that has arguments. `next` and `last` are empty if it has only one.
+struct Glimpse {
+  std::string_view name;
+  std::string_view key;  // the first argument, which mostly is one
+  std::string_view next;
+  std::string_view last;
+};
+
 // Cuts a client's bytes into commands: RESP arrays of bulk strings, or inline lines. A declared
 // length allocates nothing; memory follows the bytes that have arrived.
 class RequestParser {
  public:
+  // Commands that are parsed at a time, so that their rows can be fetched together.
+  static constexpr size_t kMaxRun = 32;
+
   struct Limits {
     int64_t words = int64_t{1} << 24;
     int64_t word_bytes = int64_t{512} << 20;
@@ -35,8 +46,8 @@ class RequestParser {
   void Pop();
   // Commands are parsed in runs. Whether the ready one is the first of several.
   bool starts_run() const { return next_ == 0 && parsed_.size() > 1; }
-  // The first arguments, which are mostly keys, of the ready command and the rest of its run.
-  absl::Span<const std::string_view> KeysAhead();
+  // The ready command and the rest of its run. Valid as long as words().
+  absl::Span<const Glimpse> Ahead();
 
   // A protocol error, in Redis's words. The rest of the input cannot be understood.
   absl::Status error() const { return next_ < parsed_.size() ? absl::OkStatus() : error_; }
@@ -74,7 +85,7 @@ class RequestParser {
   std::vector<Parsed> parsed_;
   size_t next_ = 0;  // the first of them not popped
   std::vector<Extent> extents_;
-  std::vector<std::string_view> keys_ahead_;
+  std::vector<Glimpse> ahead_;
   std::vector<std::string_view> words_;
   absl::Status error_;
 };

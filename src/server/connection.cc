@@ -1,5 +1,6 @@
 #include "server/connection.h"
 
+#include "commands/prefetch.h"
 #include "events/hub.h"
 #include "server/event_loop.h"
 #include "util/text.h"
@@ -150,8 +151,7 @@ bool Connection::RunCommands(bool may_wait) {
       }
       // A worker is here because something was cold, and the commands behind it may be too.
       if (std::exchange(taking_over, false) || parser_.starts_run()) {
-        shared_.instance->store().Prefetch(client_.session().context().db, parser_.KeysAhead(),
-                                           may_wait);
+        commands::PrefetchRun(client_.session().context(), parser_.Ahead(), may_wait);
       }
       const resp::Reply::Mark start = reply.mark();
       if (!client_.session().Execute(parser_.words(), reply, may_wait)) return false;

@@ -16,14 +16,6 @@ constexpr size_t kWindowIds = size_t{1} << 20;
 
 Id TakeId(std::string_view varint) { return ByteReader(varint).TakeVarint(); }
 
-std::optional<Header> HeaderOf(std::string_view record) {
-  try {
-    return DecodeRecord(record).header;
-  } catch (const Fault&) {
-    return std::nullopt;
-  }
-}
-
 // One snapshot to read, and the way to report and mend.
 //
 // Compaction may drop the record of a key that expired by the horizon at any moment, even from a
@@ -104,12 +96,15 @@ class IdPass : Pass {
     Id id;
   };
 
+  // Cutting a damaged log takes the next id back, but not the rows that had reached table files.
   void CheckNextId() {
     Cursor last(view_, {.family = Family::kSystem, .owner = kLiveTable, .reverse = true});
-    if (!last.Next()) return;
-    const Id id = ByteReader(last.suffix()).TakeBig64();
+    Id id = last.Next() ? ByteReader(last.suffix()).TakeBig64() : 0;
+    for (const Family family : kElementFamilies) {
+      id = std::max(id, store_.engine().rocks->LastOwner(family));
+    }
     if (id < catalog_.next_id) return;
-    Report({.what = Cat("id ", id, " is live, but would be given out again")}, [&](Edit& edit) {
+    Report({.what = Cat("id ", id, " is in use, but would be given out again")}, [&](Edit& edit) {
       while (edit.engine().committer->NewId() < id) {
       }
       // This has the catalog logged.
@@ -200,7 +195,7 @@ class IdPass : Pass {
   bool any_missing_ = false;
 };
 
-// The expiry index in both directions, the values, and the counts.
+// The expiry index in both directions, the values, the header rows, and the counts.
 class KeyPass : Pass {
  public:
   KeyPass(Store& store, const Audit& audit) : Pass(store, audit) {}
@@ -214,6 +209,9 @@ class KeyPass : Pass {
     for (Cursor keys(view_, {Family::kKeys, keyspace(db)}); keys.Next();) {
       CheckKey(db, keys.suffix(), keys.value());
       audit_.checked_key();
+    }
+    for (Cursor rows(view_, {Family::kHeaders, keyspace(db)}); rows.Next();) {
+      CheckHeaderRow(db, rows.suffix(), rows.value());
     }
     CheckCounts(db);
   }
@@ -251,6 +249,16 @@ class KeyPass : Pass {
       Report({db, std::string(key), std::string(MessageOf(status))},
              [&](Edit& edit) { audit_.rebuild(Entry(edit, key)); });
     }
+  }
+
+  // A missing row only costs a read, so it is no fault.
+  void CheckHeaderRow(int db, std::string_view key, std::string_view row) {
+    if (HeaderOf(row).value_or(Header{}).ExpiredAt(catalog_.horizon)) return;
+    const Blob bytes = view_.Get({Family::kKeys, keyspace(db), key});
+    const Record record = HeaderOf(bytes.view()) ? DecodeRecord(bytes.view()) : Record{};
+    if (HasHeaderRow(record) && EncodeRecord(record.header, {}).view() == row) return;
+    Report({db, std::string(key), "its header row differs from its record"},
+           [&](Edit& edit) { edit.Delete({Family::kHeaders, keyspace(db), key}); });
   }
 
   void RequireIndexed(int db, const ExpiryEntry& entry, Id id) {
@@ -297,11 +305,6 @@ void AuditRows(Store& store, const Audit& audit) {
   if (any_missing && audit.repair) IdPass(store, audit).Run();
   KeyPass keys(store, audit);
   for (int db = 0; db < kDatabases; ++db) keys.Run(db);
-}
-
-void KeepAllRows(Store& store) {
-  store.engine().garbage.SetLiveness(nullptr);
-  store.engine().reclaimer.Stop();
 }
 
 }  // namespace scoria::store

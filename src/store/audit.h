@@ -32,10 +32,7 @@ struct Audit {
 absl::Status VerifyChecksums(Store& store);
 
 // Checks the table of live ids, the expiry index, the key counts and every value. Raises a Fault if
-// the store cannot be walked or written.
+// the store cannot be walked or written. The store was opened with Hooks::keep_rows.
 void AuditRows(Store& store, const Audit& audit);
-
-// Stops the reclaiming of dead ids for good, since a fault can make a live id look dead.
-void KeepAllRows(Store& store);
 
 }  // namespace scoria::store

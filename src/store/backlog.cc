@@ -84,7 +84,7 @@ void Backlog::Walk(const Range& range, size_t limit, bool may_wait, Visit&& visi
   std::vector<Ranked> arrivals;
   arrivals.reserve(unsorted.size());
   for (size_t at = 0; at < unsorted.size(); ++at) {
-    if (at + kLookahead < unsorted.size()) unsorted[at + kLookahead]->Prefetch();
+    if (at + kLookahead < unsorted.size()) PrefetchMemory(unsorted[at + kLookahead]);
     arrivals.emplace_back(unsorted[at]->suffix());
   }
   std::sort(arrivals.begin(), arrivals.end());

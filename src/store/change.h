@@ -20,11 +20,17 @@ enum class EventClass : uint8_t {
   kZSet,
   kStream,
   kExpired,
-  kNew,
+  kNew,  // these three come beside the change's own event
+  kOverwritten,
+  kTypeChanged,
   kSilent,  // trips WATCH and tracking, but Redis sends no notification for it
   kFlush,
   kSwap,  // one change for each of the two databases
 };
+
+inline bool IsSideEvent(EventClass kind) {
+  return EventClass::kNew <= kind && kind <= EventClass::kTypeChanged;
+}
 
 struct Change {
   int db;

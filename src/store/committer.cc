@@ -48,8 +48,8 @@ void Committer::AddToOpenGroup(Staging& staging) {
         cache_.Write(staging.KeyOf(row), std::move(row.value), open_, row.is_new);
     backlog_.Add(write);
     if (write.old_ticket == open_) continue;
-    const bool patchable =
-        write.old_ticket > pass_start_ && write.old_value.size() >= kMinPatchedBytes;
+    const bool patchable = write.old_ticket > pass_start_ && !write.old_direct &&
+                           write.old_value.size() >= kMinPatchedBytes;
     open_rows_.push_back({write.slot, patchable ? std::move(write.old_value) : Blob()});
   }
 }
@@ -66,7 +66,11 @@ Ticket Committer::CloseGroup() {
   if (catalog_changed) closed_.catalog = catalog_;
   BeginGroup(group_, catalog_changed ? &catalog_ : nullptr);
   for (const GroupRow& row : open_rows_) {
-    AppendToGroup(group_, row.slot->key(), row.slot->value, row.base);
+    if (row.slot->direct) {
+      batch_.Put(row.slot->key(), row.slot->value.view());
+    } else {
+      AppendToGroup(group_, row.slot->key(), row.slot->value, row.base);
+    }
   }
   open_rows_.clear();
   return closed_.ticket = open_++;
@@ -80,7 +84,7 @@ void Committer::LogOpenGroup() {
     RaiseIfError(rocks_.Write(batch_, sync ? Rocks::Log::kSynced : Rocks::Log::kWritten));
     if (sync) synced_ = ticket;
     logged_ = ticket;
-    bytes_logged_ += group_.size();
+    bytes_logged_ += batch_.bytes();
     ++groups_logged_;
   } catch (const Fault& fault) {
     FailUnlogged(fault.status());
@@ -101,6 +105,9 @@ void Committer::WithTurn(std::unique_lock<std::mutex>& lock, absl::FunctionRef<v
 }
 
 absl::Status Committer::Await(Ticket ticket) {
+  // A write with no sync takes less time than going to sleep and being woken.
+  int spins = fsync_ == Fsync::kAlways ? 0 : SmallLock::kSpins;
+  while (spins-- > 0 && !IsLogged(ticket) && turn_taken_) CpuRelax();
   if (IsLogged(ticket)) return absl::OkStatus();
   {
     std::unique_lock lock(turn_mutex_);

@@ -106,7 +106,7 @@ class Committer {
   // One thread at a time has the turn to log.
   std::mutex turn_mutex_;
   std::condition_variable turn_ended_;
-  bool turn_taken_ = false;
+  std::atomic<bool> turn_taken_ = false;
   std::string group_;
   Rocks::Batch batch_;
   std::atomic<Ticket> logged_ = 0;

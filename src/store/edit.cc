@@ -14,7 +14,6 @@ constexpr size_t kLockedReadWork = 100'000;
 constexpr size_t kBytesPerWorkUnit = 512;
 // What a read from RocksDB costs beyond one from the cache.
 constexpr size_t kMissWork = 8;
-constexpr size_t kMaxPrefetchRows = 256;
 constexpr size_t kSpillBytes = size_t{2} << 20;
 
 void StageSystemRow(Staging& staging, SystemTable table, Id id, Blob value) {
@@ -132,11 +131,13 @@ Blob Edit::Get(const RowKey& key) {
 
 void Edit::Prefetch(Family family, Id owner, absl::Span<const std::string_view> suffixes) {
   if (snapshot_ != nullptr || FindNewOwner(owner) != nullptr) return;
-  suffixes = suffixes.subspan(0, kMaxPrefetchRows);
-  engine_.cache.Prefetch(family, owner, suffixes);
-  for (const std::string_view suffix : suffixes) {
-    const RowKey key{family, owner, suffix};
-    if (engine_.cache.Contains(key)) continue;
+  absl::InlinedVector<RowKey, 32> rows;
+  for (const std::string_view suffix : suffixes.subspan(0, kMaxPrefetch)) {
+    rows.push_back({family, owner, suffix});
+  }
+  engine_.cache.Prefetch(rows);
+  for (const RowKey& key : rows) {
+    if (engine_.cache.Peek(key)) continue;
     if (std::optional<Blob> value = engine_.rocks->TryGet(key)) {
       engine_.cache.Fill(key, *std::move(value));
     }

@@ -39,6 +39,8 @@ class Edit {
  public:
   // The most that an edit may hold in memory.
   static constexpr size_t kMaxBytes = size_t{1} << 30;
+  // The rows that one Prefetch() looks at.
+  static constexpr size_t kMaxPrefetch = 256;
 
   // Undoes what was staged during its life, unless Keep() is called.
   class Savepoint {

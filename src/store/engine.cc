@@ -9,7 +9,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr RowKey kSeedRow{Family::kSystem, kStateTable, "seed"};
 // How long a row may wait to be written back when memory is not short.
 constexpr std::chrono::milliseconds kWriteBackDelay = 10s;
 constexpr std::chrono::milliseconds kProbeDelay = 250ms;
@@ -161,6 +160,7 @@ absl::Status Engine::Reload(bool reopen) {
   locks.ForgetChanges();
   sweeper.NoteDeadline(0);
   garbage.SetLiveness([this](Id id) {
+    if (hooks.keep_rows) return true;
     const Big64 suffix(id);
     const RowKey key{Family::kSystem, kLiveTable, suffix.view()};
     const std::optional<Blob> cached = cache.Find(key);

@@ -6,11 +6,27 @@
 namespace scoria::store {
 
 Entry::Entry(Edit& edit, int db, std::string_view key)
+    : Entry(edit, db, key, edit.Get({Family::kKeys, edit.KeyspaceOf(db), key}),
+            /*header_only=*/false) {}
+
+Entry Entry::ToOverwrite(Edit& edit, std::string_view key) {
+  const Id keyspace = edit.KeyspaceOf(edit.db());
+  if (!edit.engine().cache.Peek({Family::kKeys, keyspace, key})) {
+    Blob row = edit.Get({Family::kHeaders, keyspace, key});
+    if (row && !DecodeRecord(row.view()).header.ExpiredAt(edit.now())) {
+      return {edit, edit.db(), key, std::move(row), /*header_only=*/true};
+    }
+  }
+  return {edit, key};
+}
+
+Entry::Entry(Edit& edit, int db, std::string_view key, Blob bytes, bool header_only)
     : edit_(&edit),
       key_(key),
       db_(db),
       keyspace_(edit.KeyspaceOf(db)),
-      bytes_(edit.Get({Family::kKeys, keyspace_, key})) {
+      bytes_(std::move(bytes)),
+      header_only_(header_only) {
   if (exists()) record_ = DecodeRecord(bytes_.view());
   if (header().deadline != 0 && header().ExpiredAt(edit.now())) {
     Erase();
@@ -81,9 +97,17 @@ void Entry::Replace(const Header& header, Blob bytes) {
   if (old.field_deadline != header.field_deadline) {
     Reindex(ExpiryEntry::Due::kFields, old.field_deadline, header.field_deadline, 0);
   }
+  const Record record = bytes ? DecodeRecord(bytes.view()) : Record{};
+  const bool had_header_row = std::exchange(header_only_, false) || HasHeaderRow(record_);
+  const RowKey header_row{Family::kHeaders, keyspace_, key_};
+  if (!HasHeaderRow(record)) {
+    if (had_header_row) edit_->Delete(header_row);
+  } else if (!had_header_row || old.deadline != header.deadline) {
+    edit_->Put(header_row, EncodeRecord(header, {}));
+  }
   edit_->Put({Family::kKeys, keyspace_, key_}, bytes);
   bytes_ = std::move(bytes);
-  record_ = exists() ? DecodeRecord(bytes_.view()) : Record{};
+  record_ = record;
 }
 
 void Entry::Reindex(ExpiryEntry::Due due, Millis before, Millis after, Id id) {

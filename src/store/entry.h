@@ -13,6 +13,9 @@ class Entry {
   // `key` must outlive the Entry.
   Entry(Edit& edit, std::string_view key) : Entry(edit, edit.db(), key) {}
   Entry(Edit& edit, int db, std::string_view key);
+  // For a caller that will only replace or erase the value. It spares the read of a long string
+  // that is not in memory, whose body() is then empty.
+  static Entry ToOverwrite(Edit& edit, std::string_view key);
 
   Edit& edit() const { return *edit_; }
   std::string_view key() const { return key_; }
@@ -42,6 +45,8 @@ class Entry {
   }
 
  private:
+  Entry(Edit& edit, int db, std::string_view key, Blob bytes, bool header_only);
+
   // Moves to the record in `bytes`, or to none if it is null.
   void Replace(const Header& header, Blob bytes);
   void Reindex(ExpiryEntry::Due due, Millis before, Millis after, Id id);
@@ -53,6 +58,7 @@ class Entry {
   Id keyspace_;
   Blob bytes_;
   Record record_;
+  bool header_only_;  // `bytes_` is the key's header row
 };
 
 }  // namespace scoria::store

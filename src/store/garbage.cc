@@ -34,7 +34,9 @@ bool Garbage::Judge::IsGarbage(std::string_view stored_key,
     if (family_ == Family::kJournal) return ByteReader(key.suffix).TakeBig64() <= journal_trimmed_;
     if (!IsLive(key.owner)) return true;
     if (!value) return false;
-    if (family_ == Family::kKeys) return DecodeRecord(*value).header.ExpiredAt(horizon_);
+    if (family_ == Family::kKeys || family_ == Family::kHeaders) {
+      return DecodeRecord(*value).header.ExpiredAt(horizon_);
+    }
     const Millis deadline = family_ == Family::kHash ? FieldDeadlineOf(*value) : 0;
     return deadline != 0 && deadline <= horizon_;
   } catch (const std::exception&) {

@@ -4,6 +4,7 @@
 
 #include "util/hash.h"
 #include "util/random.h"
+#include "util/thread_number.h"
 
 namespace scoria::store {
 namespace {
@@ -12,12 +13,6 @@ bool Take(SmallLock& lock, bool may_wait) {
   if (!may_wait) return lock.TryLockBriefly();
   lock.lock();
   return true;
-}
-
-size_t ThreadNumber() {
-  static std::atomic<size_t> threads = 0;
-  thread_local const size_t number = threads++;
-  return number;
 }
 
 }  // namespace

@@ -37,15 +37,26 @@ enum class Family : uint8_t {
   kChunks,
   kHll,
   kStream,
+  kHeaders,
 };
-inline constexpr std::array<std::string_view, 12> kFamilyNames = {
-    "default", "journal",      "keys",        "expiry", "list", "hash",
-    "set",     "zset_members", "zset_scores", "chunks", "hll",  "stream"};
+inline constexpr std::array<std::string_view, 13> kFamilyNames = {
+    "default",      "journal",     "keys",   "expiry", "list",   "hash",   "set",
+    "zset_members", "zset_scores", "chunks", "hll",    "stream", "headers"};
 
 // The families in which a collection's id may own rows.
 inline constexpr std::array kElementFamilies = {
     Family::kExpiry,     Family::kList,   Family::kHash, Family::kSet,   Family::kZSetMembers,
     Family::kZSetScores, Family::kChunks, Family::kHll,  Family::kStream};
+
+// Rows of this size go to blob files, which compaction does not rewrite.
+inline constexpr size_t kMinBlobBytes = size_t{16} << 10;
+
+// Whether a row's first version is put straight into its family, in its group's WriteBatch. That
+// spares a large value its copy in the journal's tables. It suits chunks alone: one is never
+// deleted, so no earlier group can name the row and undo it when the journal is replayed.
+inline bool SkipsJournal(Family family, size_t bytes) {
+  return family == Family::kChunks && bytes >= kMinBlobBytes;
+}
 
 // Owners of the rows of Family::kSystem.
 enum SystemTable : Id {
@@ -66,6 +77,9 @@ struct RowKey {
 
   friend auto operator<=>(const RowKey&, const RowKey&) = default;
 };
+
+inline constexpr RowKey kSeedRow{Family::kSystem, kStateTable, "seed"};
+inline constexpr RowKey kCheckpointRow{Family::kSystem, kStateTable, "checkpoint"};
 
 // Splits a RocksDB key.
 inline RowKey DecodeRowKey(Family family, std::string_view stored) {

@@ -7,8 +7,7 @@
 #include "scoria/options.h"
 #include "store/garbage.h"
 #include "store/log_tails.h"
-#include "store/rocks_options.h"
-#include "store/rocks_status.h"
+#include "store/rocks_open.h"
 
 namespace scoria::store {
 namespace {
@@ -16,14 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 using Mode = rocksdb::WALRecoveryMode;
 
-// RocksDB gives a raw pointer in old releases and a unique_ptr in new ones.
-template <class Db>
-using Opened = std::conditional_t<requires(std::unique_ptr<Db> db) {
-  Db::Open(rocksdb::Options(), "", &db);
-}, std::unique_ptr<Db>, Db*>;
-
 // Opens RocksDB alone, and returns the number of the last commit group that it then has.
-template <class Db = rocksdb::DB>
 absl::StatusOr<uint64_t> Recover(const Directory& directory, Mode mode, bool read_only) {
   Garbage nothing;
   RocksOptions options = MakeRocksOptions(Budget(Options::kMinMemory), nothing);
@@ -31,11 +23,8 @@ absl::StatusOr<uint64_t> Recover(const Directory& directory, Mode mode, bool rea
   for (auto& family : options.families) family.options.disable_auto_compactions = true;
   const std::string folder = Directory::DataFolder(directory.path());
   std::vector<rocksdb::ColumnFamilyHandle*> handles;
-  Opened<Db> opened{};
-  SCORIA_RETURN_IF_ERROR(FromRocks(
-      read_only ? Db::OpenForReadOnly(options.db, folder, options.families, &handles, &opened)
-                : Db::Open(options.db, folder, options.families, &handles, &opened)));
-  const std::unique_ptr<Db> db(std::move(opened));
+  std::unique_ptr<rocksdb::DB> db;
+  SCORIA_RETURN_IF_ERROR(OpenRocks(options, folder, read_only, handles, db));
   const std::vector<std::unique_ptr<rocksdb::ColumnFamilyHandle>> owned(handles.begin(),
                                                                         handles.end());
   const std::unique_ptr<rocksdb::Iterator> groups(
@@ -43,7 +32,8 @@ absl::StatusOr<uint64_t> Recover(const Directory& directory, Mode mode, bool rea
   groups->SeekToLast();
   SCORIA_RETURN_IF_ERROR(FromRocks(groups->status()));
   std::string checkpoint;
-  const rocksdb::Status read = db->Get({}, EncodeRowKey(kStateTable, "checkpoint"), &checkpoint);
+  const rocksdb::Status read =
+      db->Get({}, EncodeRowKey(kCheckpointRow.owner, kCheckpointRow.suffix), &checkpoint);
   SCORIA_RETURN_IF_ERROR(FromRocks(read));
   const Ticket trimmed = ByteReader(checkpoint).TakeBig64();
   if (!groups->Valid()) return trimmed;

@@ -5,6 +5,7 @@
 
 #include <bit>
 
+#include "util/bytes.h"
 #include "util/file.h"
 #include "util/status.h"
 #include "util/text.h"
@@ -20,15 +21,10 @@ constexpr size_t kTypeAt = 6;
 constexpr size_t kHeaderBytes = 7;
 constexpr uint32_t kCrcMask = 0xA282EAD8;
 
-uint32_t LittleEndian(std::string_view bytes) {
-  uint32_t value = 0;
-  for (size_t at = bytes.size(); at-- > 0;) value = value << 8 | static_cast<uint8_t>(bytes[at]);
-  return value;
-}
-
 // Whether the checksum holds for a length that differs from the stated one in a single byte.
 bool IsWhole(std::string_view record, size_t stated) {
-  const uint32_t wanted = std::rotl(LittleEndian(record.substr(0, kLengthAt)) - kCrcMask, 15);
+  const auto masked = static_cast<uint32_t>(LoadLittle(record.substr(0, kLengthAt)));
+  const uint32_t wanted = std::rotl(masked - kCrcMask, 15);
   uint32_t crc = ~uint32_t{0};
   for (size_t length = 0; kHeaderBytes + length <= record.size(); ++length) {
     auto byte = static_cast<unsigned char>(record[kTypeAt + length]);
@@ -41,7 +37,7 @@ bool IsWhole(std::string_view record, size_t stated) {
 
 bool HasDamagedLength(std::string_view block) {
   while (block.size() >= kHeaderBytes) {
-    const size_t length = LittleEndian(block.substr(kLengthAt, kTypeAt - kLengthAt));
+    const size_t length = LoadLittle(block.substr(kLengthAt, kTypeAt - kLengthAt));
     if (kHeaderBytes + length > block.size()) return IsWhole(block, length);
     block.remove_prefix(kHeaderBytes + length);
   }

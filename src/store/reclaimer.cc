@@ -21,9 +21,9 @@ void Reclaimer::Start() {
   for (std::vector<Id> ids; !(ids = Select(kRetiredTable, kBuilding, 0)).empty();) {
     Write(kRetiredTable, ids, Blob(kRetired));
   }
-  // An offline tool leaves the queue alone until it retires something itself, so that a check can
-  // stop this before any row is lost.
+  if (engine_.hooks.keep_rows) return;
   worker_.Start("scoria-reclaim", [this, waits = !engine_.hooks.sweep]() mutable {
+    // An offline tool leaves the queue alone until it retires something itself.
     if (std::exchange(waits, false)) return Worker::Rest();
     return engine_.Guarded("reclaiming space",
                            [this] { return ReclaimQueue() ? Worker::Rest() : 1s; });

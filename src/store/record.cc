@@ -47,6 +47,14 @@ Record DecodeRecord(std::string_view bytes) {
   return {header, reader.rest()};
 }
 
+std::optional<Header> HeaderOf(std::string_view record) {
+  try {
+    return DecodeRecord(record).header;
+  } catch (const Fault&) {
+    return std::nullopt;
+  }
+}
+
 std::string ExpiryEntry::Encode() const {
   std::string suffix;
   suffix.reserve(Big64::kSize + 1 + key.size());

@@ -32,6 +32,16 @@ struct Record {
 Blob EncodeRecord(const Header& header, std::initializer_list<std::string_view> body);
 // The body points into `bytes`.
 Record DecodeRecord(std::string_view bytes);
+// nullopt if the record is damaged.
+std::optional<Header> HeaderOf(std::string_view record);
+
+// A string whose record has a body this long also has a row in Family::kHeaders: that record
+// without its body. Those rows are few enough bytes to stay in memory, so overwriting a cold string
+// needs no read from the disk. One whose deadline has passed may have outlived its record.
+inline constexpr size_t kMinHeadedBytes = 512;
+inline bool HasHeaderRow(const Record& record) {
+  return record.header.type == Type::kString && record.body.size() >= kMinHeadedBytes;
+}
 
 // A row of a keyspace's expiry index. For Due::kKey its value is the key's id as a varint, because
 // compaction may drop the record first.

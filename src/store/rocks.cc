@@ -8,8 +8,7 @@
 #include "store/disk.h"
 #include "store/log_tails.h"
 #include "store/ordered_logs.h"
-#include "store/rocks_options.h"
-#include "store/rocks_status.h"
+#include "store/rocks_open.h"
 
 namespace scoria::store {
 namespace {
@@ -74,18 +73,6 @@ void RaiseIfFailed(const rocksdb::Status& status) {
     Raise(status.IsIncomplete() || status.IsBusy() ? WouldBlock() : FromRocks(status));
 }
 
-// The ways of opening give a raw pointer in old releases, and a unique_ptr in new ones.
-rocksdb::Status OpenWith(const auto& open, std::unique_ptr<rocksdb::DB>& db) {
-  if constexpr (requires { open(&db); }) {
-    return open(&db);
-  } else {
-    rocksdb::DB* opened = nullptr;
-    rocksdb::Status status = open(&opened);
-    db.reset(opened);
-    return status;
-  }
-}
-
 }  // namespace
 
 struct Rocks::Environment {
@@ -100,23 +87,8 @@ struct Rocks::Environment {
     return FromRocks(status.ok() ? rocksdb::Status(log_failure.Get()) : status);
   }
 
-  absl::Status Open(Rocks& rocks) const {
-    const auto open = [&](auto* db) -> decltype(rocksdb::DB::Open(options.db, folder,
-                                                                  options.families, &rocks.handles_,
-                                                                  db)) {
-      return rocksdb::DB::Open(options.db, folder, options.families, &rocks.handles_, db);
-    };
-    return FromRocks(OpenWith(open, rocks.db_));
-  }
-
-  absl::Status OpenForReading(Rocks& rocks) const {
-    const auto open = [&](auto* db) -> decltype(rocksdb::DB::OpenForReadOnly(options.db, folder,
-                                                                             options.families,
-                                                                             &rocks.handles_, db)) {
-      return rocksdb::DB::OpenForReadOnly(options.db, folder, options.families, &rocks.handles_,
-                                          db);
-    };
-    return FromRocks(OpenWith(open, rocks.db_));
+  absl::Status Open(Rocks& rocks, bool read_only = false) const {
+    return OpenRocks(options, folder, read_only, rocks.handles_, rocks.db_);
   }
 
   LogFailure log_failure;
@@ -167,7 +139,7 @@ absl::Status Rocks::Reopen() {
   Close();
   environment_->log_failure.Clear();
   absl::Status status = environment_->Open(*this);
-  if (!status.ok()) environment_->OpenForReading(*this).IgnoreError();
+  if (!status.ok()) environment_->Open(*this, /*read_only=*/true).IgnoreError();
   return status;
 }
 
@@ -245,6 +217,14 @@ absl::Status Rocks::DropFilesThrough(Family family, Id owner, std::string_view l
   const StoredKey end(owner, last_suffix);
   const rocksdb::Slice bounds[] = {begin.slice(), end.slice()};
   return FromRocks(rocksdb::DeleteFilesInRange(db_.get(), handle(family), &bounds[0], &bounds[1]));
+}
+
+Id Rocks::LastOwner(Family family) const {
+  const Pin pin = ValueOrRaise(Pinned());
+  const std::unique_ptr<rocksdb::Iterator> rows(db_->NewIterator({}, handle(family)));
+  rows->SeekToLast();
+  RaiseIfFailed(rows->status());
+  return rows->Valid() ? DecodeRowKey(family, rows->key().ToStringView()).owner : 0;
 }
 
 uint64_t Rocks::ApproximateBytes(Family family, Id first, Id last) const {

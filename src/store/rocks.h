@@ -113,6 +113,8 @@ class Rocks {
   void AbandonCompactions() { abandoned_ = true; }
   // Deletes the table files that hold nothing but rows of `owner` up to `last_suffix`.
   absl::Status DropFilesThrough(Family family, Id owner, std::string_view last_suffix);
+  // The highest owner that has a row in `family`, or zero.
+  Id LastOwner(Family family) const;
   // Roughly what those owners' rows take, in tables, blob files and memtables.
   uint64_t ApproximateBytes(Family family, Id first, Id last) const;
 

@@ -94,7 +94,7 @@ rocksdb::ColumnFamilyOptions FamilyOptions(Family family, const Budget& budget,
     options.table_properties_collector_factories.push_back(
         rocksdb::NewCompactOnDeletionCollectorFactory(32 * kKiB, 24 * kKiB, 0.5));
     options.enable_blob_files = true;
-    options.min_blob_size = 16 * kKiB;
+    options.min_blob_size = kMinBlobBytes;
     options.blob_file_size = 64 * kMiB;
     options.blob_compression_type = rocksdb::kLZ4Compression;
     options.enable_blob_garbage_collection = true;
@@ -114,7 +114,7 @@ RocksOptions MakeRocksOptions(const Budget& budget, Garbage& garbage) {
   // The default stops at the first bad record and silently drops the synced writes after it.
   db.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   db.write_buffer_manager = std::make_shared<rocksdb::WriteBufferManager>(budget.memtables, cache);
-  // Only the journal is logged, but after a failed write another family may pin a log.
+  // A family that is seldom flushed must not pin the logs.
   db.max_total_wal_size = std::max(12 * budget.memtable, 64 * kMiB);
   // Steady write-out keeps each sync short.
   db.wal_bytes_per_sync = 4 * kMiB;

@@ -30,14 +30,13 @@ RowCache::Probe RowCache::ProbeFor(const RowKey& key) const {
           static_cast<uint32_t>(StableHash(key.suffix, seed_ + place * 0x9E3779B97F4A7C15ULL))};
 }
 
-void RowCache::Shard::Enqueue(Slot* slot) {
-  slot->younger = nullptr;
-  (oldest == nullptr ? oldest : youngest->younger) = slot;
-  youngest = slot;
+const RowCache::Item* RowCache::Shard::Find(const Probe& probe) const {
+  items.prefetch(probe);
+  const auto found = items.find(probe);
+  return found != items.end() ? &*found : nullptr;
 }
 
-std::pair<Slot*, bool> RowCache::Shard::FindOrAdd(const Probe& probe) {
-  if (const auto found = slots.find(probe); found != slots.end()) return {*found, false};
+const RowCache::Item& RowCache::Shard::Add(const Probe& probe) {
   const RowKey& key = probe.key;
   Slot* const slot = new (::operator new(sizeof(Slot) + key.suffix.size())) Slot;
   slot->owner = key.owner;
@@ -45,31 +44,24 @@ std::pair<Slot*, bool> RowCache::Shard::FindOrAdd(const Probe& probe) {
   slot->suffix_size = static_cast<uint32_t>(key.suffix.size());
   slot->family = key.family;
   std::ranges::copy(key.suffix, reinterpret_cast<char*>(slot + 1));
-  slots.insert(slot);
-  Enqueue(slot);
+  const Item& item = *items.insert(Item{slot}).first;
   bytes += slot->charge();
-  return {slot, true};
+  return item;
 }
 
 // Leaves the old value in `value`, so that it is freed outside the lock.
-void RowCache::Shard::SetValue(Slot& slot, Blob& value) {
-  bytes -= slot.charge();
-  std::swap(slot.value, value);
-  bytes += slot.charge();
+void RowCache::Shard::SetValue(const Item& item, Blob& value) {
+  item.value = value.address();
+  bytes -= item.slot->charge();
+  std::swap(item.slot->value, value);
+  bytes += item.slot->charge();
 }
 
-// First in, first out, with a second chance for rows that were read again: a pass over cold data
-// evicts itself and leaves the hot rows.
 void RowCache::Shard::Evict(size_t capacity) {
-  for (int step = 0; bytes > capacity && step < kMaxEvictionSteps; ++step) {
-    Slot* const slot = std::exchange(oldest, oldest->younger);
-    // The next insertion will look at that one.
-    if (oldest != nullptr) oldest->Prefetch();
-    if (slot->dirty || std::exchange(slot->used, false)) {
-      Enqueue(slot);
-    } else {
+  for (int step = 0; bytes > capacity && !eviction.empty() && step < kMaxEvictionSteps; ++step) {
+    if (Slot* const slot = eviction.Step()) {
       bytes -= slot->charge();
-      slots.erase(slot);
+      items.erase(Item{slot});
       Destroy(slot);
     }
   }
@@ -79,39 +71,35 @@ std::optional<Blob> RowCache::Find(const RowKey& key) {
   const Probe probe = ProbeFor(key);
   Shard& shard = ShardOf(probe.hash);
   const std::lock_guard lock(shard.lock);
-  const auto found = shard.slots.find(probe);
-  if (found == shard.slots.end()) {
-    ++shard.misses;
-    return std::nullopt;
-  }
-  ++shard.hits;
-  (*found)->used = true;
-  return (*found)->value;
+  const Item* const item = shard.Find(probe);
+  ++(item != nullptr ? shard.hits : shard.misses);
+  if (item == nullptr) return std::nullopt;
+  Eviction::NoteUse(*item->slot);
+  return item->slot->value;
 }
 
-bool RowCache::Contains(const RowKey& key) {
+std::optional<Blob> RowCache::Peek(const RowKey& key) {
   const Probe probe = ProbeFor(key);
   Shard& shard = ShardOf(probe.hash);
   const std::lock_guard lock(shard.lock);
-  return shard.slots.contains(probe);
+  const Item* const item = shard.Find(probe);
+  return item != nullptr ? std::optional(item->slot->value) : std::nullopt;
 }
 
-void RowCache::Prefetch(Family family, Id owner, absl::Span<const std::string_view> suffixes) {
-  std::array<uint32_t, kMaxPrefetch> hashes;
-  const size_t count = std::min(suffixes.size(), hashes.size());
-  for (size_t at = 0; at < count; ++at) hashes[at] = ProbeFor({family, owner, suffixes[at]}).hash;
-  // The table, the slots, then the values: each pass reads what the one before has loaded.
-  for (int pass = 0; pass < 3; ++pass) {
-    for (const uint32_t hash : absl::MakeSpan(hashes).first(count)) {
-      Shard& shard = ShardOf(hash);
-      const std::lock_guard lock(shard.lock);
-      const Touch touch{hash, pass == 2};
-      if (pass == 0) {
-        shard.slots.prefetch(touch);
-      } else {
-        static_cast<void>(shard.slots.find(touch));
-      }
-    }
+void RowCache::Prefetch(absl::Span<const RowKey> rows) {
+  std::array<Touch, kMaxPrefetch> room;
+  const absl::Span<Touch> touches = absl::MakeSpan(room).subspan(0, rows.size());
+  // First the tables, then the rows that they point to.
+  for (size_t at = 0; at < touches.size(); ++at) {
+    touches[at] = {ProbeFor(rows[at]).hash};
+    Shard& shard = ShardOf(touches[at].hash);
+    const std::lock_guard lock(shard.lock);
+    shard.items.prefetch(touches[at]);
+  }
+  for (const Touch& touch : touches) {
+    Shard& shard = ShardOf(touch.hash);
+    const std::lock_guard lock(shard.lock);
+    static_cast<void>(shard.items.find(touch));
   }
 }
 
@@ -120,10 +108,11 @@ void RowCache::Fill(const RowKey& key, Blob value) {
   const Probe probe = ProbeFor(key);
   Shard& shard = ShardOf(probe.hash);
   const std::lock_guard lock(shard.lock);
-  const auto [slot, added] = shard.FindOrAdd(probe);
-  if (!added) return;
-  slot->stored = static_cast<bool>(value);
-  shard.SetValue(*slot, value);
+  if (shard.Find(probe) != nullptr) return;
+  const Item& item = shard.Add(probe);
+  item.slot->stored = static_cast<bool>(value);
+  shard.SetValue(item, value);
+  shard.eviction.Add(*item.slot);
   shard.Evict(shard_capacity_);
 }
 
@@ -131,16 +120,23 @@ RowCache::Replaced RowCache::Write(const RowKey& key, Blob value, Ticket ticket,
   const Probe probe = ProbeFor(key);
   Shard& shard = ShardOf(probe.hash);
   const std::lock_guard lock(shard.lock);
-  const auto [slot, added] = shard.FindOrAdd(probe);
-  if (added) slot->stored = !is_new;
+  const Item* item = shard.Find(probe);
+  if (item == nullptr) {
+    item = &shard.Add(probe);
+    item->slot->stored = !is_new;
+  }
+  Slot* const slot = item->slot;
   const bool newly_dirty = !std::exchange(slot->dirty, true);
   const size_t pinned_before = newly_dirty ? 0 : slot->charge();
+  const bool direct = newly_dirty && !slot->stored && SkipsJournal(key.family, value.size());
+  slot->stored |= direct;
   slot->changed = true;
-  shard.SetValue(*slot, value);
+  shard.SetValue(*item, value);
   shard.Evict(shard_capacity_);
   return {.slot = slot,
           .old_value = std::move(value),
           .old_ticket = std::exchange(slot->ticket, ticket),
+          .old_direct = std::exchange(slot->direct, direct),
           .newly_dirty = newly_dirty,
           .dirty_growth = static_cast<int64_t>(slot->charge() - pinned_before)};
 }
@@ -151,17 +147,17 @@ Blob RowCache::Peek(Slot& slot) {
 }
 
 void RowCache::PrefetchValues(absl::Span<Slot* const> dirty) {
-  for (const Slot* slot : dirty) slot->Prefetch();
+  for (const Slot* slot : dirty) PrefetchMemory(slot);
   for (const Slot* slot : dirty) {
     const std::lock_guard lock(ShardOf(slot->hash).lock);
-    slot->value.Prefetch();
+    PrefetchMemory(slot->value.address());
   }
 }
 
 std::optional<Blob> RowCache::TakeForWriteBack(Slot& slot) {
   const std::lock_guard lock(ShardOf(slot.hash).lock);
   slot.changed = false;
-  if (!slot.value && !slot.stored) return std::nullopt;
+  if (slot.direct || (!slot.value && !slot.stored)) return std::nullopt;
   slot.stored = true;
   return slot.value;
 }
@@ -173,6 +169,7 @@ size_t RowCache::Clean(Slot& slot) {
   slot.dirty = false;
   slot.stored = static_cast<bool>(slot.value);
   const size_t charge = slot.charge();
+  shard.eviction.Add(slot);
   shard.Evict(shard_capacity_);
   return charge;
 }
@@ -180,8 +177,9 @@ size_t RowCache::Clean(Slot& slot) {
 void RowCache::Clear() {
   for (Shard& shard : shards_) {
     const std::lock_guard lock(shard.lock);
-    shard.slots.clear();
-    while (shard.oldest != nullptr) Destroy(std::exchange(shard.oldest, shard.oldest->younger));
+    for (const Item& item : shard.items) Destroy(item.slot);
+    shard.items.clear();
+    shard.eviction = {};
     shard.bytes = 0;
   }
 }
@@ -191,7 +189,7 @@ RowCache::Usage RowCache::usage() {
   for (Shard& shard : shards_) {
     const std::lock_guard lock(shard.lock);
     usage.bytes += shard.bytes;
-    usage.rows += shard.slots.size();
+    usage.rows += shard.items.size();
     usage.hits += shard.hits;
     usage.misses += shard.misses;
   }

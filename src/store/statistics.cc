@@ -3,6 +3,7 @@
 #include <rocksdb/db.h>
 
 #include "store/engine.h"
+#include "util/thread_number.h"
 
 namespace scoria::store {
 namespace {
@@ -61,9 +62,8 @@ DbStatistics StatisticsOf(Store& store) {
 }
 
 void LookupCounts::Add(bool found) {
-  static std::atomic<size_t> threads = 0;
-  static thread_local const size_t thread = threads++;
-  stripes_[thread % stripes_.size()].counts[found ? 1 : 0].fetch_add(1, std::memory_order_relaxed);
+  stripes_[ThreadNumber() % stripes_.size()].counts[found ? 1 : 0].fetch_add(
+      1, std::memory_order_relaxed);
 }
 
 uint64_t LookupCounts::Total(bool found) const {

@@ -38,15 +38,22 @@ Millis Store::Now() const { return engine_->Now(); }
 
 Keyspaces Store::keyspaces() const { return engine_->committer->catalog().keyspaces; }
 
-void Store::Prefetch(int db, absl::Span<const std::string_view> keys, bool from_disk) {
-  const Id keyspace = engine_->committer->KeyspaceOf(db);
+uint64_t Store::hash_seed() const { return engine_->hash_seed; }
+
+Id Store::KeyspaceOf(int db) const { return engine_->committer->KeyspaceOf(db); }
+
+Header Store::CachedHeader(Id keyspace, std::string_view key) const {
+  const Blob record = engine_->cache.Peek({Family::kKeys, keyspace, key}).value_or(Blob());
+  return record ? HeaderOf(record.view()).value_or(Header{}) : Header{};
+}
+
+void Store::Prefetch(absl::Span<const RowKey> rows, bool from_disk) {
   if (!from_disk) {
-    engine_->cache.Prefetch(Family::kKeys, keyspace, keys);
+    engine_->cache.Prefetch(rows);
     return;
   }
-  for (const std::string_view key : keys) {
-    const RowKey row{Family::kKeys, keyspace, key};
-    if (!engine_->cache.Contains(row)) engine_->rocks->TryGet(row);
+  for (const RowKey& row : rows) {
+    if (!engine_->cache.Peek(row)) engine_->rocks->TryGet(row);
   }
 }
 

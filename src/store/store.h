@@ -8,6 +8,7 @@
 #include "absl/types/span.h"
 #include "scoria/options.h"
 #include "store/catalog.h"
+#include "store/record.h"
 
 namespace rocksdb {
 class FileSystem;
@@ -33,6 +34,8 @@ class Store {
     std::shared_ptr<rocksdb::FileSystem> file_system = {};
     // For tests and offline tools: false leaves expired keys to lookups and compaction.
     bool sweep = true;
+    // For a check: no id counts as dead, since the table of live ids may be what is damaged.
+    bool keep_rows = false;
   };
 
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& path,
@@ -41,12 +44,16 @@ class Store {
 
   const std::filesystem::path& path() const;
   Millis Now() const;
+  uint64_t hash_seed() const;
   // Each database's counts at this moment.
   Keyspaces keyspaces() const;
 
-  // Hints that `keys` are about to be opened, so that the waits for them overlap: for memory, and
-  // with `from_disk` for the disk too. Neither takes a key lock or waits.
-  void Prefetch(int db, absl::Span<const std::string_view> keys, bool from_disk);
+  // For hints, since these take no key lock and do not wait, and may be out of date at once.
+  Id KeyspaceOf(int db) const;
+  // All zeros unless the key's record is in the row cache.
+  Header CachedHeader(Id keyspace, std::string_view key) const;
+  // Starts fetching `rows`: from memory, or with `from_disk` from the disk.
+  void Prefetch(absl::Span<const RowKey> rows, bool from_disk);
 
   // Returns when the group is as durable as the fsync policy promises, logging it if no other
   // thread is. After an error the group's edits are undone, but may yet appear after a restart.

@@ -5,8 +5,6 @@
 namespace scoria::store {
 namespace {
 
-constexpr RowKey kCheckpointRow{Family::kSystem, kStateTable, "checkpoint"};
-
 // A commit group can queue behind one slice inside RocksDB, so slices are short.
 constexpr size_t kSliceRows = 512;
 constexpr size_t kSliceBytes = size_t{512} << 10;

@@ -20,15 +20,14 @@ constexpr uint64_t kWindowSlots = 40;
 // Times (1 + removed / size). With the rows in place, the chance of this many misses is below
 // e^-100.
 constexpr uint64_t kMaxMisses = 256;
-constexpr size_t kMaxPrefetched = 256;
 
 std::string Bound(uint64_t hash) { return std::string(Big64(hash).view()); }
 
 }  // namespace
 
-MemberRows::Key::Key(const store::Edit& edit, std::string_view member)
+MemberRows::Key::Key(uint64_t hash_seed, std::string_view member)
     : bytes_(Big64::kSize + member.size()) {
-  const Big64 hash(StableHash(member, edit.hash_seed()));
+  const Big64 hash(StableHash(member, hash_seed));
   std::ranges::copy(member, std::ranges::copy(hash.view(), bytes_.data()).out);
 }
 
@@ -40,7 +39,7 @@ std::string_view MemberRows::MemberOf(std::string_view suffix) {
 
 void MemberRows::Prefetch(absl::Span<const std::string_view> members) const {
   if (members.size() < 2) return;
-  members = members.subspan(0, kMaxPrefetched);
+  members = members.subspan(0, store::Edit::kMaxPrefetch);
   std::vector<Key> keys;
   keys.reserve(members.size());
   absl::InlinedVector<std::string_view, 16> suffixes;

@@ -17,7 +17,8 @@ class MemberRows {
   // A member's suffix. Make it once to both find and change the row.
   class Key {
    public:
-    Key(const store::Edit& edit, std::string_view member);
+    Key(uint64_t hash_seed, std::string_view member);
+    Key(const store::Edit& edit, std::string_view member) : Key(edit.hash_seed(), member) {}
     std::string_view suffix() const { return {bytes_.data(), bytes_.size()}; }
 
    private:

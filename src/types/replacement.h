@@ -26,8 +26,10 @@ class Replacement {
   // Only the side events, which RENAME and COPY send after their own. The key has a value.
   void NotifyOverwrite() const {
     if (!old_type_) return;
-    entry_.Notify(store::EventClass::kNew, "overwritten");
-    if (old_type_ != entry_.header().type) entry_.Notify(store::EventClass::kNew, "type_changed");
+    entry_.Notify(store::EventClass::kOverwritten, "overwritten");
+    if (old_type_ != entry_.header().type) {
+      entry_.Notify(store::EventClass::kTypeChanged, "type_changed");
+    }
   }
 
  private:

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <numbers>
 
+#include "util/bytes.h"
+
 namespace scoria {
 namespace {
 
@@ -33,13 +35,6 @@ constexpr size_t kMaxValueRun = 4;
 
 // How many registers hold each value.
 using Histogram = std::array<uint32_t, kRegisterMask + 1>;
-
-// Up to eight bytes.
-uint64_t LoadLittle(std::string_view bytes) {
-  uint64_t word = 0;
-  std::memcpy(&word, bytes.data(), bytes.size());
-  return le64toh(word);
-}
 
 void StoreCount(std::string& bytes, uint64_t count) {
   count = htole64(count);

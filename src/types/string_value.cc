@@ -227,11 +227,12 @@ void StringValue::WriteChunks(Id id, uint64_t offset, std::string_view bytes,
     const store::RowKey row{Family::kChunks, id, number.view()};
     const bool may_exist = offset - within < stored_size;
     const Blob old = may_exist && part.size() < chunk_size ? edit.Get(row) : Blob();
-    edit.Put(row, Blob::Build(std::max(old.size(), within + part.size()), [&](char* out) {
-               std::ranges::copy(old.view(), out);
-               if (within > old.size()) std::fill(out + old.size(), out + within, '\0');
-               std::ranges::copy(part, out + within);
-             }));
+    Blob chunk = Blob::Build(std::max(old.size(), within + part.size()), [&](char* out) {
+      std::ranges::copy(old.view(), out);
+      if (within > old.size()) std::fill(out + old.size(), out + within, '\0');
+      std::ranges::copy(part, out + within);
+    });
+    may_exist ? edit.Put(row, std::move(chunk)) : edit.Insert(row, std::move(chunk));
     offset += part.size();
     bytes.remove_prefix(part.size());
   }

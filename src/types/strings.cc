@@ -43,6 +43,11 @@ bool Holds(When when, const Entry& entry) {
   return when != (entry.exists() ? When::kIfAbsent : When::kIfPresent);
 }
 
+// A long value mostly replaces a long one, which is then better left unread.
+Entry OpenToStore(Edit& edit, std::string_view key, std::string_view bytes) {
+  return bytes.size() >= store::kMinHeadedBytes ? Entry::ToOverwrite(edit, key) : Entry(edit, key);
+}
+
 // SET, once its conditions have held.
 absl::Status Store(StringValue& value, std::string_view bytes, const Expiry& expiry) {
   Entry& entry = value.entry();
@@ -66,7 +71,8 @@ absl::Status Store(StringValue& value, std::string_view bytes, const Expiry& exp
 absl::StatusOr<bool> SetIf(Edit& edit, std::string_view key, std::string_view bytes,
                            const SetOptions& options, OptionalString* old) {
   SCORIA_RETURN_IF_ERROR(ResolveExpiry(edit, options.expiry, 0).status());
-  StringValue value(Entry(edit, key));
+  const bool reads_old = old != nullptr || options.test;
+  StringValue value(reads_old ? Entry(edit, key) : OpenToStore(edit, key, bytes));
   const bool may_read = value.entry().Admits(store::Type::kString);
   if (old != nullptr) {
     if (!may_read) return errors::WrongType();
@@ -170,7 +176,7 @@ absl::StatusOr<bool> Strings::MSet(absl::Span<const NameValue> pairs, const MSet
     const auto holds = [&](std::string_view key) { return Holds(options.when, Entry(edit, key)); };
     if (options.when != When::kAlways && !std::ranges::all_of(keys, holds)) return false;
     for (const auto& [key, bytes] : pairs) {
-      StringValue value(Entry(edit, key));
+      StringValue value(OpenToStore(edit, key, bytes));
       SCORIA_RETURN_IF_ERROR(Store(value, bytes, options.expiry));
     }
     return true;

@@ -53,12 +53,8 @@ class Blob {
 
   explicit operator bool() const { return head_ != nullptr; }
   size_t size() const { return head_ != nullptr ? head_->size : 0; }
-  // Starts loading the first bytes into the processor's cache.
-  void Prefetch() const {
-    if (head_ == nullptr) return;
-    __builtin_prefetch(head_);
-    __builtin_prefetch(reinterpret_cast<const char*>(head_) + 64);
-  }
+  // Where it is in memory, for prefetching.
+  const void* address() const { return head_; }
   // Valid while any copy of this Blob lives. Empty if null.
   std::string_view view() const {
     if (head_ == nullptr) return {};

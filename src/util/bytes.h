@@ -32,6 +32,13 @@ inline uint64_t LoadBig64(const char* bytes) {
   return be64toh(value);
 }
 
+// Of up to eight bytes.
+inline uint64_t LoadLittle(std::string_view bytes) {
+  uint64_t value = 0;
+  std::memcpy(&value, bytes.data(), bytes.size());
+  return le64toh(value);
+}
+
 // An integer in 7-bit groups, lowest first, as in protobuf.
 class Varint {
  public:

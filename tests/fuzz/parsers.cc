@@ -19,7 +19,7 @@ std::pair<std::vector<Inputs>, absl::Status> Parse(std::string_view input, size_
     for (; parser.Next(); parser.Pop()) {
       Require(!parser.words().empty(), "a command has no words");
       commands.emplace_back(parser.words().begin(), parser.words().end());
-      if (parser.starts_run()) parser.KeysAhead();
+      if (parser.starts_run()) parser.Ahead();
     }
   }
   return {commands, parser.error()};

@@ -202,7 +202,7 @@ void FaultyDisk::SetHook(Hook hook) { tracker_->SetHook(std::move(hook)); }
 void FaultyDisk::CopyAsAfterPowerLoss(const fs::path& directory, const fs::path& image,
                                       std::mt19937_64& random) const {
   fs::create_directories(store::Directory::DataFolder(image));
-  fs::copy_file(directory / "SCORIA", image / "SCORIA");
+  RaiseIfError(store::Directory::MarkComplete(image));
   tracker_->CopyAsAfterPowerLoss(store::Directory::DataFolder(directory),
                                  store::Directory::DataFolder(image), random);
 }

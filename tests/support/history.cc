@@ -48,8 +48,8 @@ std::vector<Words> CommandsOfStep(uint64_t seed, int64_t step) {
   };
   std::vector<Words> commands = {
       {"SET", "step", Cat(step)},
-      {"SET", "text:" + below(20), bytes(random() % 8 == 0 ? 100'000 : 300)},
-      {"SET", "brief:" + below(200), bytes(random() % 8 == 0 ? 20'000 : 20), "PX",
+      {"SET", "text:" + below(20), bytes(random() % 8 == 0 ? 100'000 : 1200)},
+      {"SET", "brief:" + below(200), bytes(random() % 8 == 0 ? 20'000 : 800), "PX",
        "1" + below(999)},
       {"PERSIST", "brief:" + below(200)},
       {"SETRANGE", "sparse", below(100'000), bytes(10)},

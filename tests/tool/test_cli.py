@@ -65,6 +65,12 @@ class Cli(TransferTest):
         self.assertEqual(self.cli("EXISTS", "a"), b"0\n")
         self.cli(stdin=b"MULTI\nSET a x\nINCR a\nEXEC\n", status=1)
 
+    def test_a_blocking_command_answers_at_once(self):
+        self.assertEqual(self.cli("--no-raw", "BLPOP", "nothing", 0), b"(nil)\n")
+
+    def test_a_wrong_option_is_a_plain_failure(self):
+        self.assertIn("--nonsense", self.tool("stats", "--nonsense", status=1).stderr)
+
     def shell(self, *steps):
         """Each step is what to type at a prompt, and what must then appear."""
         ours, theirs = pty.openpty()

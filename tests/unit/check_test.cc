@@ -188,6 +188,20 @@ TEST_F(CheckTest, MovesTheNextIdPastLiveOnes) {
   EXPECT_GT(store().engine().committer->catalog().next_id, 999);
 }
 
+TEST_F(CheckTest, MovesTheNextIdPastRowsOfIdsThatWereLost) {
+  Plant([](Edit& edit) { edit.Put({Family::kChunks, 999, Big64(0).view()}, Blob("left")); });
+  ExpectFoundAndRepaired("would be given out again");
+  EXPECT_GT(store().engine().committer->catalog().next_id, 999);
+}
+
+TEST_F(CheckTest, RemovesAWrongHeaderRow) {
+  Plant([](Edit& edit) {
+    edit.Put({Family::kHeaders, edit.KeyspaceOf(0), "gone"}, store::EncodeRecord({}, {}));
+  });
+  ExpectFoundAndRepaired("its header row differs");
+  EXPECT_EQ(StoredRows(Family::kHeaders), 0U);
+}
+
 TEST_F(CheckTest, PartsTwoKeysThatShareAnId) {
   Plant([](Edit& edit) {
     const Entry set(edit, "set");

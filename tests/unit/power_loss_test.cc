@@ -3,6 +3,7 @@
 #include <iostream>
 #include <random>
 
+#include "api/restore.h"
 #include "support/db_fixture.h"
 #include "support/faulty_disk.h"
 #include "support/history.h"
@@ -104,6 +105,54 @@ TEST_P(PowerLoss, LeavesAPrefixOfTheHistoryWithAllThatWasSynced) {
   }
   EXPECT_GT(cuts, 20);
   std::cout << cuts << " power cuts\n";
+}
+
+using PowerLossInRestore = PowerLoss;
+
+// A restore builds its database apart, and renames it into place after its last call to the disk.
+TEST_F(PowerLossInRestore, LeavesTheOldDataDuringARestoreAndTheNewAfterIt) {
+  size_t cuts = 0;
+  for (int seed = 1; seed <= Rounds(1) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(Cat("seed ", seed));
+    const ScratchDirectory scratch;
+    const fs::path live = scratch.path() / "live";
+    const fs::path dump = scratch.path() / "dump";
+    std::unique_ptr<Db> db = Open(live);
+    for (clock_ = 1; clock_ < 60; ++clock_) ASSERT_OK(RunStep(*db, seed, clock_));
+    ASSERT_OK(Dump(*db, dump));
+    const auto dumped = Contents(*db);
+    ASSERT_OK(RunStep(*db, seed, clock_));
+    const auto before = Contents(*db);
+    db.reset();
+
+    FaultyDisk disk;
+    std::mt19937_64 random(seed);
+    std::vector<std::pair<fs::path, bool>> images;
+    const fs::path staged = store::Directory::StagingFolder(live) / "next";
+    disk.SetHook([&](Call /*call*/, const fs::path& /*file*/) {
+      if (random() % 30 == 0) {
+        const fs::path image = scratch.path() / Cat("image", images.size());
+        fs::copy(live, image);
+        fs::copy(store::Directory::DataFolder(live), store::Directory::DataFolder(image));
+        disk.CopyAsAfterPowerLoss(staged, store::Directory::StagingFolder(image) / "next", random);
+        images.emplace_back(image, false);
+      }
+      return FaultyDisk::Outcome::kWorks;
+    });
+    ASSERT_OK(RestoreWith(live, dump,
+                          {.existing = RestoreOptions::Existing::kReplace,
+                           .database = {.clock = [this] { return TimeOfStep(clock_); }}},
+                          disk.file_system()));
+    for (int late = 0; late < 3; ++late) {
+      images.emplace_back(scratch.path() / Cat("late", late), true);
+      disk.CopyAsAfterPowerLoss(staged, images.back().first, random);
+    }
+    for (const auto& [image, restored] : images) {
+      ASSERT_EQ(Contents(*Open(image)), restored ? dumped : before) << image;
+    }
+    cuts += images.size();
+  }
+  std::cout << cuts << " power cuts around restores\n";
 }
 
 INSTANTIATE_TEST_SUITE_P(Policies, PowerLoss, testing::Values(Fsync::kAlways, Fsync::kEverySecond),

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "store/engine.h"
 #include "support/db_fixture.h"
 #include "types/string_value.h"
 
@@ -47,9 +48,29 @@ TEST_F(StringsTest, FollowsAModelThroughChunksAndReopening) {
       model.replace(offset, bytes.size(), bytes);
     }
     if (step % 100 == 99) Reopen();
+    if (step % 23 == 22) Crash();
     ASSERT_OK(Verify("s"));
     ASSERT_TRUE(Must(db->Get("s")).value_or("") == model);
   }
+}
+
+TEST_F(StringsTest, ALargeValueSkipsTheJournalAndSurvivesACrashWithItsEdits) {
+  std::string value(100'000, 'a');
+  ASSERT_OK(db->Set("s", value));
+  const store::Rocks& rocks = *store().engine().rocks;
+  const store::Range last_group{.family = Family::kJournal, .owner = 0, .reverse = true};
+  EXPECT_LT(store::Rocks::Iterator(rocks, last_group, {}).value().size(), 1000U);
+
+  // One chunk is edited in the group that makes it, and one in a later group.
+  ASSERT_OK(db->Batch([&](Commands& batch) {
+    batch.Set("t", value).IgnoreError();
+    return batch.SetRange("t", 5, "b").status();
+  }));
+  ASSERT_OK(db->Append("t", "c"));
+  Crash();
+  EXPECT_TRUE(Must(db->Get("s")) == value);
+  value[5] = 'b';
+  EXPECT_TRUE(Must(db->Get("t")) == value + 'c');
 }
 
 TEST_F(StringsTest, TheLastBitStoresOneChunk) {
