@@ -20,7 +20,12 @@
 //
 // A method whose name ends in Each streams its result, from one consistent state, until `visit`
 // returns false. The views that `visit` gets are valid only during that visit. It may use the
-// database, unless the method says otherwise.
+// database, unless the method says otherwise. It runs with the keys' locks held, so a slow visitor
+// holds up other calls: give it a Snapshot to read.
+//
+// In a transaction, a visitor may not write the keys that are being read, nor use those that are
+// being popped or delivered from. Such a call fails with FailedPrecondition: in any numbered
+// database, and also if it takes all keys, as FlushDb and Eval do. Collect first, and write after.
 namespace scoria {
 
 // The database, and perhaps the transaction or snapshot, that a handle works on.

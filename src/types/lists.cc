@@ -93,7 +93,7 @@ absl::StatusOr<OptionalString> Lists::RPop(std::string_view key) {
 
 absl::StatusOr<bool> Lists::LPopEach(std::string_view key, ListEnd end, uint64_t count,
                                      Visitor visit) {
-  return Write(context_, {key}, [&](Edit& edit) -> absl::StatusOr<bool> {
+  return WriteVisiting(context_, {key}, [&](Edit& edit) -> absl::StatusOr<bool> {
     SCORIA_ASSIGN_OR_RETURN(ListValue list, ListValue::Open(edit, key));
     if (list.empty()) return false;
     PopEach(list, end, count, visit);

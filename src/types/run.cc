@@ -1,5 +1,7 @@
 #include "types/run.h"
 
+#include <algorithm>
+
 #include "types/instance.h"
 #include "util/text.h"
 
@@ -32,6 +34,15 @@ class Running {
   Running* const outer_;
 };
 
+thread_local const Visit* innermost_visit = nullptr;
+
+// By name, whatever the database, since COPY and MOVE reach into another.
+bool Overlap(const store::Scope& a, const store::Scope& b) {
+  if (a.everything) return b.everything || !b.keys.empty();
+  if (b.everything) return !a.keys.empty();
+  return std::ranges::find_first_of(a.keys, b.keys) != a.keys.end();
+}
+
 absl::Status Join(Edit& edit, int db, const store::Scope& scope,
                   absl::FunctionRef<absl::Status(Edit&)> body) {
   if (scope.writes && !edit.scope().writes) {
@@ -46,6 +57,10 @@ absl::Status Join(Edit& edit, int db, const store::Scope& scope,
           Cat("the transaction did not name the key ", Quoted(key)));
     }
   }
+  if (innermost_visit != nullptr) SCORIA_RETURN_IF_ERROR(Visit::Admit(edit, scope));
+  // A write is left out, because commands, scripts and transactions are writes that nest others.
+  std::optional<Visit> visit;
+  if (!scope.writes) visit.emplace(edit, scope);
   Edit::Savepoint savepoint(edit);
   edit.Select(db);
   absl::Status status = body(edit);
@@ -86,6 +101,23 @@ absl::Status RunAlone(const Context& context, store::Scope& scope,
 }
 
 }  // namespace
+
+Visit::Visit(const Edit& edit, const store::Scope& scope)
+    : edit_(edit), scope_(scope), outer_(std::exchange(innermost_visit, this)) {}
+
+Visit::~Visit() { innermost_visit = outer_; }
+
+absl::Status Visit::Admit(const Edit& edit, const store::Scope& scope) {
+  for (const Visit* visit = innermost_visit; visit != nullptr; visit = visit->outer_) {
+    if (&visit->edit_ != &edit || !(scope.writes || visit->scope_.writes)) continue;
+    if (Overlap(visit->scope_, scope)) {
+      return absl::FailedPreconditionError(
+          visit->scope_.writes ? "a visitor may not use a key that its call is changing"
+                               : "a visitor may not write a key that its call is reading");
+    }
+  }
+  return absl::OkStatus();
+}
 
 absl::Status Run(const Context& context, store::Scope scope,
                  absl::FunctionRef<absl::Status(Edit&)> body) {

@@ -23,6 +23,23 @@ using store::Millis;
 absl::Status Run(const Context& context, store::Scope scope,
                  absl::FunctionRef<absl::Status(Edit&)> body);
 
+// While it lives, a call on `scope` may be inside its caller's visitor, with a value open. Run()
+// then refuses, in the same edit, what would change that value or see it half changed.
+class Visit {
+ public:
+  Visit(const Edit& edit, const store::Scope& scope);
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+  ~Visit();
+
+  static absl::Status Admit(const Edit& edit, const store::Scope& scope);
+
+ private:
+  const Edit& edit_;
+  const store::Scope& scope_;
+  const Visit* const outer_;
+};
+
 // Run() for a body that returns a Status or a StatusOr.
 template <class Body>
 std::invoke_result_t<Body&, Edit&> RunFor(const Context& context, const store::Scope& scope,
@@ -49,6 +66,16 @@ auto Read(const Context& context, Names keys, Body&& body) {
 template <class Body>
 auto Write(const Context& context, Names keys, Body&& body) {
   return RunFor(context, {.keys = keys, .writes = true}, body);
+}
+
+// Write() for a body that calls its caller's visitor. Reads need no such form: each is a Visit.
+template <class Body>
+auto WriteVisiting(const Context& context, Names keys, Body&& body) {
+  const store::Scope scope{.keys = keys, .writes = true};
+  return RunFor(context, scope, [&](Edit& edit) {
+    const Visit visit(edit, scope);
+    return body(edit);
+  });
 }
 
 template <class Body>

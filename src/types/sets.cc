@@ -157,7 +157,7 @@ absl::StatusOr<StringList> Sets::SPop(std::string_view key, uint64_t count) {
 
 absl::Status Sets::SPopInto(std::string_view key, uint64_t count,
                             absl::FunctionRef<void(std::string_view)> take) {
-  return Write(context_, {key}, [&](Edit& edit) -> absl::Status {
+  return WriteVisiting(context_, {key}, [&](Edit& edit) -> absl::Status {
     SCORIA_ASSIGN_OR_RETURN(SetValue set, SetValue::Open(edit, key));
     if (count > 0 && !set.empty()) {
       PopMembers(set, count, take);

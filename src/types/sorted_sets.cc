@@ -176,7 +176,8 @@ absl::StatusOr<ScoredMembers> SortedSets::ZPop(std::string_view key, ZEnd end, u
 
 absl::Status SortedSets::ZPopEach(std::string_view key, ZEnd end, uint64_t count,
                                   ScoredVisitor visit) {
-  return WriteSet(context_, key, [&](SortedSetValue& set) {
+  return WriteVisiting(context_, {key}, [&](Edit& edit) -> absl::Status {
+    SCORIA_ASSIGN_OR_RETURN(SortedSetValue set, SortedSetValue::Open(edit, key));
     Pop(set, end, count, visit);
     return absl::OkStatus();
   });

@@ -153,7 +153,7 @@ absl::Status Streams::XReadGroupEach(StreamConsumer consumer, StreamSources sour
     }
     return StartsAt(source, From::kLastEntry) ? errors::NotForGroups("+") : absl::OkStatus();
   };
-  return Write(context_, KeysOf(sources), [&](Edit& edit) {
+  return WriteVisiting(context_, KeysOf(sources), [&](Edit& edit) {
     auto claim = options.claim;
     return ForEachSource(edit, sources, check, [&](size_t at, StreamValue& stream) {
       bool more = true;

@@ -234,5 +234,65 @@ TEST(CApiTest, RefusesBadArguments) {
   scoria_close(db);
 }
 
+void Fill(Db& db) {
+  for (int i = 0; i < 1000; ++i) {
+    const std::string item = std::to_string(i);
+    ASSERT_OK(db.Execute({"RPUSH", "list", item}));
+    ASSERT_OK(db.Execute({"ZADD", "zset", item, item}));
+    ASSERT_OK(db.Execute({"SADD", "set", item}));
+  }
+}
+
+TEST_F(LibraryTest, VisitorInATransactionMayNotWriteWhatIsBeingRead) {
+  Fill(*db);
+  ASSERT_OK(db->TransactAll([](Transaction& txn) {
+    int seen = 0;
+    EXPECT_OK(txn.LRangeEach("list", 0, -1, [&](std::string_view item) {
+      EXPECT_EQ(item, std::to_string(seen++));
+      EXPECT_TRUE(IsFailedPrecondition(txn.Execute({"RPOP", "list"}).status()));
+      EXPECT_TRUE(IsFailedPrecondition(txn.FlushDb()));
+      EXPECT_TRUE(IsFailedPrecondition(txn.Eval("return 1").status()));
+      EXPECT_EQ(Must(txn.LLen("list")), 1000);
+      return txn.IncrBy("other", 1).ok();
+    }));
+    EXPECT_OK(txn.ZRangeEach("zset", RankRange{}, {}, [&](std::string_view member, double) {
+      ++seen;
+      return IsFailedPrecondition(txn.ZRem("zset", {member}).status());
+    }));
+    EXPECT_EQ(seen, 2000);
+    EXPECT_OK(txn.KeysEach("*", [&](std::string_view key) {
+      EXPECT_TRUE(IsFailedPrecondition(txn.Del({key}).status()));
+      return true;
+    }));
+    return txn.Eval("redis.call('LLEN', 'list') return redis.call('RPOP', 'list')").status();
+  }));
+  EXPECT_EQ(Must(db->LLen("list")), 999);
+  EXPECT_EQ(Must(db->ZCard("zset")), 1000);
+  EXPECT_EQ(Must(db->Get("other")), "1000");
+}
+
+TEST_F(LibraryTest, VisitorInATransactionMayNotUseWhatIsBeingTakenFrom) {
+  Fill(*db);
+  ASSERT_OK(db->Execute({"XGROUP", "CREATE", "stream", "group", "0", "MKSTREAM"}));
+  ASSERT_OK(db->Execute({"XADD", "stream", "*", "field", "value"}));
+  ASSERT_OK(db->TransactAll([](Transaction& txn) {
+    const auto use = [&](std::string_view key) {
+      EXPECT_TRUE(IsFailedPrecondition(txn.Exists({key}).status()));
+      EXPECT_TRUE(IsFailedPrecondition(txn.Del({key}).status()));
+      return txn.IncrBy("taken", 1).ok();
+    };
+    EXPECT_OK(txn.LPopEach("list", ListEnd::kLeft, 300, [&](auto) { return use("list"); }));
+    EXPECT_OK(txn.ZPopEach("zset", ZEnd::kMin, 300, [&](auto, auto) { return use("zset"); }));
+    EXPECT_OK(txn.SPopInto("set", 300, [&](auto) { use("set"); }));
+    const StreamSource source{.key = "stream"};
+    return txn.XReadGroupEach({"group", "ann"}, {source}, {},
+                              [&](size_t, const StreamEntryView&) { return use("stream"); });
+  }));
+  EXPECT_EQ(Must(db->Get("taken")), "901");
+  EXPECT_EQ(Must(db->LLen("list")), 700);
+  EXPECT_EQ(Must(db->ZCard("zset")), 700);
+  EXPECT_EQ(Must(db->SCard("set")), 700);
+}
+
 }  // namespace
 }  // namespace scoria::test
