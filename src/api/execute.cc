@@ -1,5 +1,6 @@
 #include "api/execute.h"
 
+#include "api/checks.h"
 #include "commands/session.h"
 #include "resp/value_parser.h"
 #include "types/errors.h"
@@ -23,10 +24,12 @@ absl::Status CheckRunnable(const commands::Command& command, const Context& cont
     return absl::FailedPreconditionError(Cat(
         Uppercase(command.spec->name), " needs a connection; in the library, use ", substitute));
   }
-  if (context.edit != nullptr && command.spec->Has(commands::kNoMulti)) {
+  if (!command.spec->Has(commands::kNoMulti)) return absl::OkStatus();
+  if (context.edit != nullptr) {
     return absl::FailedPreconditionError("Command not allowed inside a transaction");
   }
-  return absl::OkStatus();
+  // It works on the live store and takes its own locks, even when it is given to a snapshot.
+  return CheckHoldsNoLock({.instance = context.instance});
 }
 
 }  // namespace

@@ -294,5 +294,22 @@ TEST_F(LibraryTest, VisitorInATransactionMayNotUseWhatIsBeingTakenFrom) {
   EXPECT_EQ(Must(db->SCard("set")), 700);
 }
 
+TEST_F(LibraryTest, MaintenanceByNameFailsUnderALockInsteadOfDeadlocking) {
+  ASSERT_OK(db->Execute({"RPUSH", "list", "a", "b"}));
+  const std::unique_ptr<Snapshot> snapshot = Must(db->TakeSnapshot());
+  for (const std::string_view work : {"COMPACT", "FLUSH"}) {
+    ASSERT_OK(db->Transact({"result"}, [&](Transaction& txn) {
+      EXPECT_TRUE(IsFailedPrecondition(db->Execute({"DEBUG", work}).status()));
+      EXPECT_TRUE(IsFailedPrecondition(snapshot->Execute({"DEBUG", work}).status()));
+      return WriteResult(txn);
+    }));
+    // A read lets its locks go.
+    EXPECT_OK(db->LRangeEach("list", 0, -1, [&](std::string_view) {
+      EXPECT_OK(db->Execute({"DEBUG", work}));
+      return true;
+    }));
+  }
+}
+
 }  // namespace
 }  // namespace scoria::test
