@@ -23,7 +23,11 @@ CommandGroup HashExpiryCommands();
 CommandGroup SetCommands();
 CommandGroup SortedSetCommands();
 CommandGroup GeoCommands();
-CommandGroup StreamCommands();
+CommandGroup StreamEntryCommands();
+CommandGroup StreamReadCommands();
+CommandGroup StreamPendingCommands();
+CommandGroup StreamGroupCommands();
+CommandGroup StreamInfoCommands();
 CommandGroup DumpCommands();
 CommandGroup DurabilityCommands();
 CommandGroup ScriptCommands();
@@ -33,18 +37,20 @@ CommandGroup FunctionCommands();
 
 inline std::vector<CommandGroup> BuiltinGroups() {
   return {
-      ConnectionCommands(),   TransactionCommands(),
-      PubSubCommands(),       KeyCommands(),
-      ObjectCommands(),       InspectionCommands(),
-      ExpiryCommands(),       DatabaseCommands(),
-      StringCommands(),       BitmapCommands(),
-      HyperLogLogCommands(),  ListCommands(),
-      BlockingListCommands(), BlockingSortedSetCommands(),
-      SortCommands(),         HashCommands(),
-      HashExpiryCommands(),   SetCommands(),
-      SortedSetCommands(),    GeoCommands(),
-      StreamCommands(),       DumpCommands(),
-      DurabilityCommands(),   ScriptCommands(),
+      ConnectionCommands(),    TransactionCommands(),
+      PubSubCommands(),        KeyCommands(),
+      ObjectCommands(),        InspectionCommands(),
+      ExpiryCommands(),        DatabaseCommands(),
+      StringCommands(),        BitmapCommands(),
+      HyperLogLogCommands(),   ListCommands(),
+      BlockingListCommands(),  BlockingSortedSetCommands(),
+      SortCommands(),          HashCommands(),
+      HashExpiryCommands(),    SetCommands(),
+      SortedSetCommands(),     GeoCommands(),
+      StreamEntryCommands(),   StreamReadCommands(),
+      StreamPendingCommands(), StreamGroupCommands(),
+      StreamInfoCommands(),    DumpCommands(),
+      DurabilityCommands(),    ScriptCommands(),
       FunctionCommands(),
   };
 }

@@ -54,6 +54,7 @@ struct KeySpec {
 
 inline constexpr KeySpec kFirstKey{.first = 1, .last = 1};
 inline constexpr KeySpec kFirstTwoKeys{.first = 1, .last = 2};
+inline constexpr KeySpec kSubcommandKey{.first = 2, .last = 2};
 inline constexpr KeySpec kAllKeys{.first = 1, .last = -1};
 
 // One row of the command table. Dispatch, locking, access control, COMMAND and docs/commands.md all

@@ -1,8 +1,7 @@
-#include "commands/stream_handlers.h"
 #include "commands/stream_words.h"
 #include "util/text.h"
 
-namespace scoria::commands::streams {
+namespace scoria::commands {
 namespace {
 
 absl::Status NoIdempotence() {
@@ -136,8 +135,6 @@ absl::Status Delete(Call& call, std::string_view key, std::optional<std::string_
   return outcomes.status();
 }
 
-}  // namespace
-
 absl::Status XAdd(Call& call) {
   Args& args = call.args;
   const std::string_view key = args.Bytes();
@@ -219,4 +216,48 @@ absl::Status XSetId(Call& call) {
 
 absl::Status RefuseIdempotence(Call&) { return NoIdempotence(); }
 
-}  // namespace scoria::commands::streams
+constexpr std::string_view kRefused = "Always fails: there is no idempotent XADD.";
+
+// clang-format off
+constexpr CommandSpec kCommands[] = {
+    {"xadd", -5, kWrite | kBlind | kFast, kFirstKey, XAdd,
+     "key [NOMKSTREAM] [KEEPREF | DELREF | ACKED] [MAXLEN | MINID [= | ~] threshold [LIMIT count]] "
+     "* | id field value [field value ...]",
+     "Appends an entry to a stream, and may trim it.", "O(1), and O(entries trimmed)",
+     "IDMP and IDMPAUTO are refused. Trims as XTRIM does."},
+    {"xtrim", -4, kWrite | kBlind, kFirstKey, XTrim,
+     "key MAXLEN | MINID [= | ~] threshold [LIMIT count] [KEEPREF | DELREF | ACKED]",
+     "Removes a stream's oldest entries.", "O(entries removed)",
+     "Runs end at 100 entries or 4 KB as in Redis, but bytes are counted differently, so ~ may "
+     "leave another number of large entries."},
+    {"xlen", 2, kRead | kFast, kFirstKey, XLen, "key", "Counts a stream's entries."},
+    {"xrange", -4, kRead, kFirstKey, XRange, "key first last [COUNT count]",
+     "Gets the entries between two ids.", "O(log n + returned)"},
+    {"xrevrange", -4, kRead, kFirstKey, XRevRange, "key last first [COUNT count]",
+     "Gets the entries between two ids, newest first.", "O(log n + returned)"},
+    {"xdel", -3, kWrite | kBlind | kFast, kFirstKey, XDel, "key id [id ...]", "Deletes entries.",
+     "O(log n) for each id"},
+    {"xdelex", -5, kWrite | kBlind | kFast, kFirstKey, XDelEx,
+     "key [KEEPREF | DELREF | ACKED] IDS numids id [id ...]",
+     "Deletes entries, minding the groups that still need them.",
+     "O(log n) for each id; with DELREF or ACKED, in each group"},
+    {"xsetid", -3, kWrite | kBlind | kFast, kFirstKey, XSetId,
+     "key last-id [ENTRIESADDED count] [MAXDELETEDID id]", "Sets a stream's last id and counters.",
+     "O(log n)", kTripsWatch},
+    {"xackdel", -6, kWrite | kBlind | kFast, kFirstKey, XAckDel,
+     "key group [KEEPREF | DELREF | ACKED] IDS numids id [id ...]",
+     "Acknowledges entries and deletes them.",
+     "O(log n) for each id; with DELREF or ACKED, in each group"},
+    {"xcfgset", -2, kWrite | kBlind | kFast, kFirstKey, RefuseIdempotence,
+     "key [IDMP-DURATION seconds] [IDMP-MAXSIZE count]", "Would configure idempotent XADD.", "O(1)",
+     kRefused},
+    {"xidmprecord", 5, kWrite | kBlind | kFast, kFirstKey, RefuseIdempotence, "key producer message id",
+     "Would record an idempotent XADD.", "O(1)", kRefused},
+};
+// clang-format on
+
+}  // namespace
+
+CommandGroup StreamEntryCommands() { return {"stream", kCommands}; }
+
+}  // namespace scoria::commands

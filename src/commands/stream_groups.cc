@@ -1,9 +1,8 @@
 #include "commands/help.h"
-#include "commands/stream_handlers.h"
 #include "commands/stream_words.h"
 #include "types/stream_errors.h"
 
-namespace scoria::commands::streams {
+namespace scoria::commands {
 namespace {
 
 // What follows XGROUP CREATE and XGROUP SETID.
@@ -45,8 +44,6 @@ absl::StatusOr<Placement> TakePlacement(Call& call, bool creating) {
                     args.status());
 }
 
-}  // namespace
-
 absl::Status XGroupCreate(Call& call) {
   SCORIA_ASSIGN_OR_RETURN(const Placement to, TakePlacement(call, /*creating=*/true));
   Streams streams = call.As<Streams>();
@@ -74,4 +71,27 @@ absl::Status XGroupDelConsumer(Call& call) {
   return call.Integer(call.As<Streams>().XGroupDelConsumer(words[0], {words[1], words[2]}));
 }
 
-}  // namespace scoria::commands::streams
+// clang-format off
+constexpr CommandSpec kCommands[] = {
+    {"xgroup", -2, 0, {}, nullptr, "subcommand ...", "Manages consumer groups.", "O(1)",
+     "Its changes, and a read or claim that creates a consumer, abort a transaction that WATCHes "
+     "the key."},
+    {"xgroup|create", -5, kWrite | kBlind, kSubcommandKey, XGroupCreate,
+     "key group id | $ [MKSTREAM] [ENTRIESREAD count]", "Creates a group that reads after an id."},
+    {"xgroup|setid", -5, kWrite | kBlind, kSubcommandKey, XGroupSetId,
+     "key group id | $ [ENTRIESREAD count]", "Moves a group to read after another id."},
+    {"xgroup|destroy", 4, kWrite | kBlind, kSubcommandKey, XGroupDestroy, "key group", "Deletes a group.",
+     "O(consumers + pending entries)"},
+    {"xgroup|createconsumer", 5, kWrite | kBlind, kSubcommandKey, XGroupCreateConsumer,
+     "key group consumer", "Adds a consumer to a group."},
+    {"xgroup|delconsumer", 5, kWrite | kBlind, kSubcommandKey, XGroupDelConsumer, "key group consumer",
+     "Deletes a consumer and its pending entries.", "O(its pending entries)"},
+    HelpRow("xgroup|help"),
+};
+// clang-format on
+
+}  // namespace
+
+CommandGroup StreamGroupCommands() { return {"stream", kCommands}; }
+
+}  // namespace scoria::commands

@@ -1,8 +1,7 @@
 #include "commands/help.h"
-#include "commands/stream_handlers.h"
 #include "commands/stream_words.h"
 
-namespace scoria::commands::streams {
+namespace scoria::commands {
 namespace {
 
 constexpr uint64_t kDefaultFullCount = 10;
@@ -119,8 +118,6 @@ absl::Status ReplyFull(Call& call, std::string_view key, const StreamInfo& info,
   return absl::OkStatus();
 }
 
-}  // namespace
-
 absl::Status XInfoStream(Call& call) {
   Args& args = call.args;
   const std::string_view key = args.Bytes();
@@ -164,4 +161,24 @@ absl::Status XInfoConsumers(Call& call) {
   return absl::OkStatus();
 }
 
-}  // namespace scoria::commands::streams
+// clang-format off
+constexpr CommandSpec kCommands[] = {
+    {"xinfo", -2, 0, {}, nullptr, "subcommand ...", "Describes streams, groups and consumers."},
+    {"xinfo|stream", -3, kRead, kSubcommandKey, XInfoStream, "key [FULL [COUNT count]]",
+     "Describes a stream; with FULL, its entries, groups and consumers too.",
+     "O(log n); with FULL, O(returned)",
+     "radix-tree-keys is the number of runs, and radix-tree-nodes is one more. The fields about "
+     "idempotent XADD are constant."},
+    {"xinfo|groups", 3, kRead, kSubcommandKey, XInfoGroups, "key", "Describes a stream's groups.",
+     "O(groups)"},
+    {"xinfo|consumers", 4, kRead, kSubcommandKey, XInfoConsumers, "key group",
+     "Describes a group's consumers.", "O(consumers)"},
+    HelpRow("xinfo|help"),
+};
+// clang-format on
+
+}  // namespace
+
+CommandGroup StreamInfoCommands() { return {"stream", kCommands}; }
+
+}  // namespace scoria::commands

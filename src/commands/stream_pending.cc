@@ -1,8 +1,7 @@
-#include "commands/stream_handlers.h"
 #include "commands/stream_words.h"
 #include "types/stream_errors.h"
 
-namespace scoria::commands::streams {
+namespace scoria::commands {
 namespace {
 
 using std::chrono::milliseconds;
@@ -75,8 +74,6 @@ absl::Status ReplySummary(Call& call, std::string_view key, std::string_view gro
   }
   return absl::OkStatus();
 }
-
-}  // namespace
 
 absl::Status XAck(Call& call) {
   Args& args = call.args;
@@ -184,4 +181,30 @@ absl::Status XPending(Call& call) {
   });
 }
 
-}  // namespace scoria::commands::streams
+// clang-format off
+constexpr CommandSpec kCommands[] = {
+    {"xack", -4, kWrite | kBlind | kFast, kFirstKey, XAck, "key group id [id ...]",
+     "Takes entries off a group's pending list.", "O(log n) for each id"},
+    {"xnack", -7, kWrite | kBlind | kFast, kFirstKey, XNack,
+     "key group SILENT | FAIL | FATAL IDS numids id [id ...] [RETRYCOUNT count] [FORCE]",
+     "Gives pending entries back, for any consumer to claim at once.", "O(log n) for each id",
+     kTripsWatch},
+    {"xclaim", -6, kWrite | kBlind | kFast, kFirstKey, XClaim,
+     "key group consumer min-idle-ms id [id ...] [IDLE ms] [TIME unix-ms] [RETRYCOUNT count] "
+     "[FORCE] [JUSTID] [LASTID id]",
+     "Moves pending entries to a consumer.", "O(log n) for each id"},
+    {"xautoclaim", -6, kWrite | kBlind | kFast, kFirstKey, XAutoClaim,
+     "key group consumer min-idle-ms start [COUNT count] [JUSTID]",
+     "Moves the next idle pending entries to a consumer.", "O(count * log n)"},
+    {"xpending", -3, kRead, kFirstKey, XPending,
+     "key group [[IDLE min-idle-ms] first last count [consumer]]",
+     "Sums up or lists a group's pending entries.",
+     "O(consumers) for the summary; otherwise O(log n + entries looked at)"},
+};
+// clang-format on
+
+}  // namespace
+
+CommandGroup StreamPendingCommands() { return {"stream", kCommands}; }
+
+}  // namespace scoria::commands

@@ -1,12 +1,11 @@
 #include <algorithm>
 
 #include "commands/options.h"
-#include "commands/stream_handlers.h"
 #include "commands/stream_words.h"
 #include "types/stream_errors.h"
 #include "types/stream_waits.h"
 
-namespace scoria::commands::streams {
+namespace scoria::commands {
 namespace {
 
 using From = StreamSource::From;
@@ -198,8 +197,6 @@ absl::Status ReadSources(Call& call, bool grouped) {
   return absl::OkStatus();
 }
 
-}  // namespace
-
 absl::Status XRead(Call& call) { return ReadSources(call, /*grouped=*/false); }
 
 absl::Status XReadGroup(Call& call) { return ReadSources(call, /*grouped=*/true); }
@@ -212,4 +209,24 @@ bool FindReadKeys(Names words, KeyList& keys) {
   return false;
 }
 
-}  // namespace scoria::commands::streams
+constexpr KeySpec kReadKeys{.find = FindReadKeys};
+
+// clang-format off
+constexpr CommandSpec kCommands[] = {
+    {"xread", -4, kRead | kBlocking, kReadKeys, XRead,
+     "[COUNT count] [BLOCK ms] STREAMS key [key ...] id [id ...]",
+     "Gets the entries after an id from several streams, and may wait for some.",
+     "O(log n + returned) for each stream"},
+    {"xreadgroup", -7, kWrite | kBlocking, kReadKeys, XReadGroup,
+     "GROUP group consumer [COUNT count] [BLOCK ms] [CLAIM min-idle-ms] [NOACK] "
+     "STREAMS key [key ...] id [id ...]",
+     "Delivers new or pending entries to a consumer, and may wait for some.",
+     "O(log n) for each entry. A group's first CLAIM indexes its pending entries by time"},
+};
+// clang-format on
+
+}  // namespace
+
+CommandGroup StreamReadCommands() { return {"stream", kCommands}; }
+
+}  // namespace scoria::commands

@@ -246,6 +246,11 @@ class OperationsTest(unittest.TestCase):
             self.assertEqual(self.admin("PUBLISH", "news", "m"), 0)
             self.assertEqual(client("PING"), PONG)
 
+    def test_no_command_has_two_rows(self):
+        names = self.admin("COMMAND", "LIST")
+        self.assertIn(b"xgroup|help", names)
+        self.assertEqual(sorted(names), sorted(set(names)))
+
     def test_a_pause_of_writes_holds_many_writers_and_no_reader(self):
         self.admin("CLIENT", "PAUSE", 600_000, "WRITE")
         writers = [self.server.client() for _ in range(50)]
