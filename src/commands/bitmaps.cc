@@ -150,7 +150,7 @@ constexpr CommandSpec kCommands[] = {
      "Counts the bits that are set.", "O(chunks stored in the range)"},
     {"bitpos", -3, kRead, kFirstKey, BitPos, "key 0 | 1 [first [last [BYTE | BIT]]]",
      "Finds the first bit that is clear, or set.", "O(chunks stored before it)"},
-    {"bitop", -4, kWrite | kStore, {.first = 2, .last = -1}, BitOp,
+    {"bitop", -4, kWrite | kStore | kBlind, {.first = 2, .last = -1}, BitOp,
      "AND | OR | XOR | NOT | DIFF | DIFF1 | ANDOR | ONE destination key [key ...]",
      "Combines strings bit by bit, and stores the result.",
      "O(chunks stored); NOT is O(length)"},

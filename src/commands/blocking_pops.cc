@@ -102,9 +102,9 @@ constexpr CommandSpec kListCommands[] = {
     {"blmpop", -5, kPop, {.count_at = 2}, PopElements,
      "timeout numkeys key [key ...] LEFT | RIGHT [COUNT count]", "LMPOP, waiting for a list.",
      "O(keys + count)"},
-    {"blmove", 6, kPop, kFirstTwoKeys, BLMove,
+    {"blmove", 6, kPop | kMoves, kFirstTwoKeys, BLMove,
      "source destination LEFT | RIGHT LEFT | RIGHT timeout", "LMOVE, waiting for the source."},
-    {"brpoplpush", 4, kPop, kFirstTwoKeys, BRPopLPush, "source destination timeout",
+    {"brpoplpush", 4, kPop | kMoves, kFirstTwoKeys, BRPopLPush, "source destination timeout",
      "RPOPLPUSH, waiting for the source."},
 };
 

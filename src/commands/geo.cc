@@ -307,7 +307,7 @@ constexpr CommandSpec kCommands[] = {
      "destination source FROMMEMBER member | FROMLONLAT longitude latitude "
      "BYRADIUS radius unit | BYBOX width height unit [ASC | DESC] [COUNT count [ANY]] [STOREDIST]",
      "Stores the places in a circle or a box.", kSearchCost, kTies},
-    {"georadius", -6, kWrite, kKeyAndStoreKey, RunSearch<kRadius, kPoint>,
+    {"georadius", -6, kWrite | kCopies, kKeyAndStoreKey, RunSearch<kRadius, kPoint>,
      "key longitude latitude radius unit [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] "
      "[ASC | DESC] [STORE key | STOREDIST key]",
      "The old form of a search around a point.", kSearchCost, kTies},
@@ -315,7 +315,7 @@ constexpr CommandSpec kCommands[] = {
      "key longitude latitude radius unit [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] "
      "[ASC | DESC]",
      "GEORADIUS that cannot store.", kSearchCost, kTies},
-    {"georadiusbymember", -5, kWrite, kKeyAndStoreKey, RunSearch<kRadius, kMember>,
+    {"georadiusbymember", -5, kWrite | kCopies, kKeyAndStoreKey, RunSearch<kRadius, kMember>,
      "key member radius unit [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] [ASC | DESC] "
      "[STORE key | STOREDIST key]",
      "The old form of a search around a member.", kSearchCost, kTies},

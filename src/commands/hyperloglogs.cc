@@ -23,7 +23,7 @@ absl::Status PfMerge(Call& call) {
 constexpr CommandSpec kCommands[] = {
     {"pfadd", -2, kWrite | kBlind | kFast, kFirstKey, PfAdd, "key [element ...]",
      "Adds elements to a HyperLogLog.", "O(elements); writes only if a register changes"},
-    {"pfcount", -2, kRead, kAllKeys, PfCount, "key [key ...]",
+    {"pfcount", -2, kRead | kLikeWrite, kAllKeys, PfCount, "key [key ...]",
      "Estimates how many distinct elements some HyperLogLogs have seen.", "O(keys)"},
     {"pfmerge", -2, kWrite | kStore, kAllKeys, PfMerge, "destination [source ...]",
      "Adds all that other HyperLogLogs have seen to one.", "O(keys)"},

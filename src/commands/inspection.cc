@@ -57,20 +57,20 @@ constexpr std::string_view kUntracked =
 // clang-format off
 constexpr CommandSpec kObjectCommands[] = {
     {"object", -2, 0, {}, nullptr, "subcommand", "Shows how a key is stored."},
-    {"object|encoding", 3, kRead, kSubcommandKey, ObjectEncoding, "key",
+    {"object|encoding", 3, kRead | kGlances, kSubcommandKey, ObjectEncoding, "key",
      "Names Redis's nearest encoding.", "O(1)",
      "`listpack` means packed in the key's record, up to scoria's own sizes. There is no `intset`."},
-    {"object|refcount", 3, kRead, kSubcommandKey, ObjectRefCount, "key", "Returns 1: values are never shared."},
-    {"object|idletime", 3, kRead, kSubcommandKey, ObjectAccess, "key", "Asks when a key was last used.",
+    {"object|refcount", 3, kRead | kGlances, kSubcommandKey, ObjectRefCount, "key", "Returns 1: values are never shared."},
+    {"object|idletime", 3, kRead | kGlances, kSubcommandKey, ObjectAccess, "key", "Asks when a key was last used.",
      "O(1)", kUntracked},
-    {"object|freq", 3, kRead, kSubcommandKey, ObjectAccess, "key", "Asks how often a key is used.", "O(1)",
+    {"object|freq", 3, kRead | kGlances, kSubcommandKey, ObjectAccess, "key", "Asks how often a key is used.", "O(1)",
      kUntracked},
     HelpRow("object|help"),
 };
 
 constexpr CommandSpec kCommands[] = {
     {"memory", -2, 0, {}, nullptr, "subcommand", "Shows what data takes."},
-    {"memory|usage", -3, kRead, kSubcommandKey, MemoryUsage, "key [SAMPLES count]",
+    {"memory|usage", -3, kRead | kGlances, kSubcommandKey, MemoryUsage, "key [SAMPLES count]",
      "Estimates a key's size in bytes. `SAMPLES 0` reads all of it.", "O(samples)",
      "The size is that of its stored rows before compression, wherever they are. It samples at least 256."},
     HelpRow("memory|help"),

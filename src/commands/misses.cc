@@ -7,7 +7,7 @@ namespace {
 
 Names KeysRead(const CommandSpec& spec, Names keys) {
   if (keys.empty() || spec.Has(kNoScript)) return {};
-  if (!spec.Has(kWrite) || spec.name.starts_with("get")) return keys;
+  if (!spec.Has(kWrite) || spec.Has(kGets)) return keys;
   return spec.Has(kStore) ? keys.subspan(1) : Names();
 }
 

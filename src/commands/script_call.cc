@@ -7,12 +7,6 @@
 namespace scoria::commands {
 namespace {
 
-// As in Redis, a read-only script may not have these effects either.
-bool CountsAsWrite(const CommandSpec& spec) {
-  return spec.Has(kWrite) || spec.name == "publish" || spec.name == "spublish" ||
-         spec.name == "pfcount";
-}
-
 class SessionRunner final : public script::CommandRunner {
  public:
   SessionRunner(const Call& call, Edit& edit) : session_(call.session), context_(call.context) {
@@ -30,11 +24,10 @@ class SessionRunner final : public script::CommandRunner {
     const CommandSpec& spec = *command->spec;
     if (spec.Has(kNoScript))
       return errors::Invalid("This Redis command is not allowed from script");
-    if (read_only && CountsAsWrite(spec)) {
+    if (read_only && spec.CountsAsWrite()) {
       return errors::Invalid("Write commands are not allowed from read-only scripts.");
     }
-    // What it does outside the data could not be taken back if the script were abandoned later.
-    if (!spec.Has(kRead | kWrite | kFast) && !context_.may_wait) return WouldBlock();
+    if (!spec.Repeatable() && !context_.may_wait) return WouldBlock();
     absl::Status status = session_.Run(*command, words, context_, reply);
     constexpr std::string_view kDenied = "NOPERM ";
     if (status.ok()) return status;

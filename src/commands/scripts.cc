@@ -81,13 +81,13 @@ constexpr std::string_view kScriptCost = "That of the script, with every key loc
 
 // clang-format off
 constexpr CommandSpec kCommands[] = {
-    {"eval", -3, kScripting, kScriptKeys, Eval<Access::kReadWrite>,
+    {"eval", -3, kScripting | kRunsScript | kLikeWrite, kScriptKeys, Eval<Access::kReadWrite>,
      "script numkeys [key ...] [arg ...]", "Runs a Lua script as one atomic write.", kScriptCost},
-    {"eval_ro", -3, kScripting, kScriptKeys, Eval<Access::kReadOnly>,
+    {"eval_ro", -3, kScripting | kRunsScript, kScriptKeys, Eval<Access::kReadOnly>,
      "script numkeys [key ...] [arg ...]", "Runs a Lua script that may not write.", kScriptCost},
-    {"evalsha", -3, kScripting, kScriptKeys, EvalSha<Access::kReadWrite>,
+    {"evalsha", -3, kScripting | kRunsScript | kLikeWrite, kScriptKeys, EvalSha<Access::kReadWrite>,
      "sha1 numkeys [key ...] [arg ...]", "Runs a cached script.", kScriptCost},
-    {"evalsha_ro", -3, kScripting, kScriptKeys, EvalSha<Access::kReadOnly>,
+    {"evalsha_ro", -3, kScripting | kRunsScript, kScriptKeys, EvalSha<Access::kReadOnly>,
      "sha1 numkeys [key ...] [arg ...]", "Runs a cached script that may not write.", kScriptCost},
     {"script", -2, 0, {}, nullptr, "", "Manages the cache of scripts."},
     HelpRow("script|help"),

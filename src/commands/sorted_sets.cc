@@ -338,7 +338,7 @@ constexpr CommandSpec kCommands[] = {
      "Removes and returns the highest members.", "O(log n + count)"},
     {"zmpop", -4, kWrite, kCountedKeys, MPop, "numkeys key [key ...] MIN | MAX [COUNT count]",
      "Pops from the first sorted set that exists.", "O(keys + log n + count)"},
-    {"zcard", 2, kRead | kFast, kFirstKey, Card, "key", "Counts the members."},
+    {"zcard", 2, kRead | kFast | kGlances, kFirstKey, Card, "key", "Counts the members."},
     {"zscore", 3, kRead | kFast, kFirstKey, Score, "key member", "Gets a member's score."},
     {"zmscore", -3, kRead | kFast, kFirstKey, MScore, "key member [member ...]",
      "Gets several scores.", "O(members)"},

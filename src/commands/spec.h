@@ -17,10 +17,10 @@ enum Flag : uint32_t {
   // Locks all keys: always, or only inside MULTI.
   kEverything = 1U << 2,
   kScansKeys = 1U << 3,
-  // For access control: the keys that it writes need no permission to read; it writes only its
-  // first key, and reads the others.
-  kBlind = 1U << 4,
-  kStore = 1U << 5,
+  // Not a kWrite, but held by CLIENT PAUSE WRITE and refused in a read-only script, as in Redis.
+  kLikeWrite = 1U << 4,
+  // EVAL, FCALL and their kin.
+  kRunsScript = 1U << 5,
   // Constant or logarithmic time. If it touches no data, it is also safe to run twice.
   kFast = 1U << 6,
   // Never runs on an event loop.
@@ -33,6 +33,22 @@ enum Flag : uint32_t {
   kAdmin = 1U << 12,
   kDangerous = 1U << 13,
   kBlocking = 1U << 14,
+  // A write that, like a read, reports a missing key as a miss.
+  kGets = 1U << 15,
+
+  // For access control. With none of these, a read needs permission to read its keys, and a write
+  // to read and write them.
+  // Learns only whether keys exist or how large they are, and needs neither permission.
+  kGlances = 1U << 16,
+  // A write that needs only permission to read.
+  kAsReader = 1U << 17,
+  // The keys that it writes need no permission to read.
+  kBlind = 1U << 18,
+  // Writes only its first key, and reads the others.
+  kStore = 1U << 19,
+  // Writes its other keys unread, having read its first, or having taken from it.
+  kCopies = 1U << 20,
+  kMoves = 1U << 21,
 };
 
 using KeyList = absl::InlinedVector<std::string_view, 16>;
@@ -76,6 +92,9 @@ struct CommandSpec {
   std::string_view differs = {};
 
   bool Has(uint32_t any_of) const { return (flags & any_of) != 0; }
+  bool CountsAsWrite() const { return Has(kWrite | kLikeWrite); }
+  // Whether it may be abandoned and run again: it does nothing that dropping an edit leaves behind.
+  bool Repeatable() const { return Has(kRead | kWrite | kFast); }
 };
 
 // Commands of one of Redis's groups, such as "string" or "sorted-set".

@@ -230,7 +230,7 @@ constexpr CommandSpec kCommands[] = {
      "Removes a stream's oldest entries.", "O(entries removed)",
      "Runs end at 100 entries or 4 KB as in Redis, but bytes are counted differently, so ~ may "
      "leave another number of large entries."},
-    {"xlen", 2, kRead | kFast, kFirstKey, XLen, "key", "Counts a stream's entries."},
+    {"xlen", 2, kRead | kFast | kGlances, kFirstKey, XLen, "key", "Counts a stream's entries."},
     {"xrange", -4, kRead, kFirstKey, XRange, "key first last [COUNT count]",
      "Gets the entries between two ids.", "O(log n + returned)"},
     {"xrevrange", -4, kRead, kFirstKey, XRevRange, "key last first [COUNT count]",

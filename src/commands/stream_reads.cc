@@ -217,7 +217,7 @@ constexpr CommandSpec kCommands[] = {
      "[COUNT count] [BLOCK ms] STREAMS key [key ...] id [id ...]",
      "Gets the entries after an id from several streams, and may wait for some.",
      "O(log n + returned) for each stream"},
-    {"xreadgroup", -7, kWrite | kBlocking, kReadKeys, XReadGroup,
+    {"xreadgroup", -7, kWrite | kBlocking | kAsReader, kReadKeys, XReadGroup,
      "GROUP group consumer [COUNT count] [BLOCK ms] [CLAIM min-idle-ms] [NOACK] "
      "STREAMS key [key ...] id [id ...]",
      "Delivers new or pending entries to a consumer, and may wait for some.",

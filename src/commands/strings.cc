@@ -291,10 +291,10 @@ constexpr KeySpec kEveryOtherKey{.first = 1, .last = -1, .step = 2};
 // clang-format off
 constexpr CommandSpec kCommands[] = {
     {"get", 2, kRead | kFast, kFirstKey, Get, "key", "Gets a string."},
-    {"getex", -2, kWrite | kFast, kFirstKey, GetEx,
+    {"getex", -2, kWrite | kFast | kGets, kFirstKey, GetEx,
      "key [EX seconds | PX ms | EXAT unix-seconds | PXAT unix-ms | PERSIST]",
      "Gets a string and changes its deadline."},
-    {"getdel", 2, kWrite | kFast, kFirstKey, GetDel, "key", "Gets a string and deletes it."},
+    {"getdel", 2, kWrite | kFast | kGets, kFirstKey, GetDel, "key", "Gets a string and deletes it."},
     {"mget", -2, kRead | kFast, kAllKeys, MGet, "key [key ...]", "Gets several strings.", "O(keys)"},
     {"set", -3, kWrite | kBlind, kFirstKey, Set,
      "key value [NX | XX | IFEQ value | IFNE value | IFDEQ digest | IFDNE digest] [GET] "
@@ -307,7 +307,7 @@ constexpr CommandSpec kCommands[] = {
      "Sets a string that expires."},
     {"psetex", 4, kWrite | kBlind, kFirstKey, SetEx<TimeUnit::kMillis>, "key ms value",
      "Sets a string that expires."},
-    {"getset", 3, kWrite | kFast, kFirstKey, GetSet, "key value",
+    {"getset", 3, kWrite | kFast | kGets, kFirstKey, GetSet, "key value",
      "Sets a string and returns the old one."},
     {"mset", -3, kWrite | kBlind, kEveryOtherKey, MSet<When::kAlways>, "key value [key value ...]",
      "Sets several strings at once.", "O(keys)"},
@@ -317,12 +317,12 @@ constexpr CommandSpec kCommands[] = {
      "numkeys key value [key value ...] [NX | XX] "
      "[EX seconds | PX ms | EXAT unix-seconds | PXAT unix-ms | KEEPTTL]",
      "Sets several strings with one deadline.", "O(keys)"},
-    {"delex", -2, kWrite | kFast, kFirstKey, DelEx,
+    {"delex", -2, kWrite | kFast | kBlind, kFirstKey, DelEx,
      "key [IFEQ value | IFNE value | IFDEQ digest | IFDNE digest]",
      "Deletes a key if its value passes a test."},
     {"digest", 2, kRead | kFast, kFirstKey, Digest, "key", "Gets the XXH3 hash of a string.",
      "O(length)"},
-    {"strlen", 2, kRead | kFast, kFirstKey, StrLen, "key", "Gets the length of a string."},
+    {"strlen", 2, kRead | kFast | kGlances, kFirstKey, StrLen, "key", "Gets the length of a string."},
     {"append", 3, kWrite | kBlind | kFast, kFirstKey, Append, "key value",
      "Adds to the end of a string.", "Only the chunks touched"},
     {"getrange", 4, kRead, kFirstKey, GetRange, "key first last", "Gets part of a string.",

@@ -23,8 +23,7 @@ absl::Status RunQueue(Call& call, const Session::Queue& queue) {
   bool everything = false;
   for (const Session::Queue::Item& item : queue.items) {
     const CommandSpec& spec = *item.command->spec;
-    // What it does outside the data could not be taken back if a later command had to wait.
-    if (!spec.Has(kRead | kWrite | kFast) && !call.context.may_wait) return WouldBlock();
+    if (!spec.Repeatable() && !call.context.may_wait) return WouldBlock();
     words.assign(item.words.begin(), item.words.end());
     everything |= spec.keys.Collect(words, keys) || spec.Has(kEverything | kScansKeys);
   }
@@ -86,7 +85,7 @@ constexpr CommandSpec kCommands[] = {
     {"exec", 1, kNotQueued | kNoScript, {}, Exec, "",
      "Runs the queued commands as one atomic write.", "That of the commands"},
     {"discard", 1, kControl, {}, Discard, "", "Drops the queued commands."},
-    {"watch", -2, kControl, kAllKeys, Watch, "key [key ...]",
+    {"watch", -2, kControl | kGlances, kAllKeys, Watch, "key [key ...]",
      "Makes the next EXEC fail if one of the keys changes.", "O(keys)"},
     {"unwatch", 1, kNoScript | kFast, {}, Unwatch, "", "Forgets all watched keys."},
 };

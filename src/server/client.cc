@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "server/access/categories.h"
 #include "server/clock.h"
 #include "util/text.h"
 
@@ -17,13 +16,6 @@ constexpr resp::RequestParser::Limits kUnauthenticatedLimits{.words = 10,
                                                              .excess = "unauthenticated"};
 // Replies that a stranger may be sent, so that one who never reads cannot fill the disk.
 constexpr uint64_t kMaxUnauthenticatedOutput = uint64_t{256} << 10;
-
-bool MayWrite(const Command& command) {
-  const std::string_view name = command.spec->name;
-  if (name == "eval" || name == "evalsha" || name == "fcall" || name.ends_with("publish"))
-    return true;
-  return InCategory(command, "write");
-}
 
 }  // namespace
 
@@ -141,10 +133,10 @@ void Client::Ran(const Command& command, Names words, const absl::Status& status
 bool Client::IsPaused(const Command& command) {
   const std::string_view name = command.spec->name;
   if (recorder_.in_exec() || recorder_.in_script() || name == "client|unpause") return false;
-  if (shared_.pause.mode() == Pause::Mode::kAll || MayWrite(command)) return true;
+  if (shared_.pause.mode() == Pause::Mode::kAll || command.spec->CountsAsWrite()) return true;
   return name == "exec" && session_.queue() &&
          std::ranges::any_of(session_.queue()->items,
-                             [](const auto& item) { return MayWrite(*item.command); });
+                             [](const auto& item) { return item.command->spec->CountsAsWrite(); });
 }
 
 void Client::Offload(std::function<void()> task) {

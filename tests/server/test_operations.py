@@ -262,6 +262,17 @@ class OperationsTest(unittest.TestCase):
         self.admin("CLIENT", "UNPAUSE")
         self.assertEqual(sorted(writer.read() for writer in writers), list(range(1, 51)))
 
+    def test_a_pause_of_writes_holds_what_only_counts_as_a_write(self):
+        self.admin("CLIENT", "PAUSE", 600_000, "WRITE")
+        commands = [("PFCOUNT", "k"), ("PUBLISH", "c", "m"), ("EVAL", "return 0", 0)]
+        held = [self.server.client() for _ in commands]
+        for client, command in zip(held, commands):
+            client.send(*command)
+        self.assertEqual(select.select([client.socket for client in held], [], [], 0.3)[0], [])
+        self.assertEqual(self.admin("EVAL_RO", "return 1", 0), 1)
+        self.admin("CLIENT", "UNPAUSE")
+        self.assertEqual([client.read() for client in held], [0, 0, 0])
+
     def test_a_pause_ends_by_itself_and_does_not_hold_up_a_stop(self):
         start = time.monotonic()
         self.assertEqual(self.admin.pipeline([("CLIENT", "PAUSE", 200), ("PING",)]), [OK, PONG])

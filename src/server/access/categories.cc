@@ -29,7 +29,6 @@ constexpr Exception kExceptions[] = {
      " command command|count command|docs command|getkeys command|getkeysandflags command|help"
      " command|info command|list wait waitaof "},
     {"pubsub", false, " pubsub|help "},
-    {"write", true, " function|delete function|flush function|load function|restore "},
 };
 
 std::string_view CategoryOfGroup(std::string_view group) {
@@ -52,11 +51,9 @@ Categories CategoriesOf(const Command& command) {
   const auto put = [&](std::string_view name, bool included) {
     if (const std::optional<size_t> index = FindCategory(name)) categories[*index] = included;
   };
-  // A script has the rights of the commands that it runs.
-  const bool on_data = command.group != "scripting";
   put(CategoryOfGroup(command.group), spec.run != nullptr);
-  put("read", on_data && spec.Has(kRead) && !spec.Has(kWrite));
-  put("write", on_data && spec.Has(kWrite));
+  put("read", spec.Has(kRead) && !spec.Has(kWrite));
+  put("write", spec.Has(kWrite));
   put("admin", spec.Has(kAdmin));
   put("dangerous", spec.Has(kAdmin | kDangerous));
   put("blocking", spec.Has(kBlocking));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_map.h"
 #include "util/text.h"
 
 namespace scoria::server {
@@ -25,35 +24,14 @@ struct Needs {
   Need others;
 };
 
-// The commands that the flags of their rows do not describe.
-const absl::flat_hash_map<std::string_view, Needs>& Exceptions() {
-  static const auto* const kTable = [] {
-    auto* table = new absl::flat_hash_map<std::string_view, Needs>;
-    const auto add = [&](Needs needs, std::initializer_list<std::string_view> names) {
-      for (const std::string_view name : names) table->emplace(name, needs);
-    };
-    add({kMatch, kMatch}, {"exists", "type", "touch", "watch", "strlen", "llen", "hlen", "hstrlen",
-                           "hexists", "scard", "sismember", "zcard", "xlen", "memory|usage",
-                           "object|encoding", "object|freq", "object|idletime", "object|refcount"});
-    add({kReads, kWrites}, {"copy", "sort", "georadius", "georadiusbymember"});
-    add({kBoth, kWrites},
-        {"rename", "renamenx", "lmove", "blmove", "rpoplpush", "brpoplpush", "smove"});
-    add({kBoth, kReads}, {"pfmerge"});
-    add({kBoth, kBoth}, {"eval", "evalsha", "fcall"});
-    add({kReads, kReads}, {"eval_ro", "evalsha_ro", "fcall_ro", "xreadgroup", "pfcount"});
-    add({kWrites, kWrites}, {"set", "delex"});
-    return table;
-  }();
-  return *kTable;
-}
-
 Needs NeedsOf(const CommandSpec& spec) {
-  if (const auto found = Exceptions().find(spec.name); found != Exceptions().end()) {
-    return found->second;
-  }
-  if (!spec.Has(kWrite)) return {kReads, kReads};
-  if (spec.Has(kStore)) return {kWrites, kReads};
-  return spec.Has(kBlind) ? Needs{kWrites, kWrites} : Needs{kBoth, kBoth};
+  if (spec.Has(kGlances)) return {kMatch, kMatch};
+  if (spec.Has(kRunsScript) && spec.CountsAsWrite()) return {kBoth, kBoth};
+  if (!spec.Has(kWrite) || spec.Has(kAsReader)) return {kReads, kReads};
+  if (spec.Has(kCopies)) return {kReads, kWrites};
+  if (spec.Has(kMoves)) return {kBoth, kWrites};
+  const Need written = spec.Has(kBlind) ? kWrites : kBoth;
+  return {written, spec.Has(kStore) ? kReads : written};
 }
 
 bool HasAnyOf(Names words, std::initializer_list<std::string_view> options) {

@@ -115,7 +115,7 @@ void WriteInfo(Reply& reply, const CommandTable& table, const Command& command) 
   reply.Bulk(spec.name);
   reply.Integer(spec.arity);
   WriteFlags(reply, {{"write", in("write")},
-                     {"readonly", in("read") || spec.name.ends_with("_ro")},
+                     {"readonly", in("read") || (spec.Has(kRunsScript) && !spec.CountsAsWrite())},
                      {"admin", in("admin")},
                      {"pubsub", in("pubsub")},
                      {"noscript", spec.Has(kNoScript)},

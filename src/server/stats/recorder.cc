@@ -14,10 +14,6 @@ constexpr size_t kMaxUnshownBytes = size_t{1} << 20;
 // A monitor sees this much of one argument.
 constexpr size_t kMaxShownWordBytes = size_t{1} << 20;
 
-bool RunsScript(std::string_view name) {
-  return name.starts_with("eval") || name.starts_with("fcall");
-}
-
 }  // namespace
 
 void Recorder::Configure(const Settings& settings) {
@@ -38,7 +34,8 @@ void Recorder::NoteContainer(const Command& command) {
   if (in_script()) return;
   if (command.spec->name == "exec") {
     exec_ = {&command, now_};
-  } else if (RunsScript(command.spec->name) && (in_exec() || !client_.session().queue())) {
+  } else if (command.spec->Has(commands::kRunsScript) &&
+             (in_exec() || !client_.session().queue())) {
     script_ = {&command, now_};
     script_lines_at_ = unshown_.size();
   }
