@@ -15,12 +15,12 @@ absl::StatusOr<std::optional<std::string>> Commands::DumpKey(std::string_view ke
 
 absl::Status Commands::RestoreKey(std::string_view key, std::string_view payload,
                                   const RestoreKeyOptions& options) {
-  // To RESTORE, zero is no deadline.
-  const std::string deadline = std::to_string(
-      options.deadline ? std::max<int64_t>(options.deadline->time_since_epoch().count(), 1) : 0);
-  std::vector<std::string_view> words = {"restore", key, deadline, payload, "absttl"};
-  if (options.replace) words.emplace_back("replace");
-  return Execute(words).status();
+  dump::RestoreTerms terms{.replace = options.replace};
+  // Zero would be no deadline.
+  if (options.deadline)
+    terms.time = std::max<Millis>(options.deadline->time_since_epoch().count(), 1);
+  return Write(context_, {key},
+               [&](Edit& edit) { return dump::RestoreValue(edit, key, payload, terms); });
 }
 
 absl::StatusOr<std::optional<std::string_view>> Commands::ObjectEncoding(std::string_view key) {

@@ -1,6 +1,5 @@
 #include "commands/call.h"
 #include "dump/payload.h"
-#include "types/deadlines.h"
 
 namespace scoria::commands {
 namespace {
@@ -14,16 +13,15 @@ absl::Status Restore(Call& call) {
   const std::string_view key = args.Bytes();
   Args ttl_word(args.Take(1));
   const std::string_view payload = args.Bytes();
-  bool replace = false;
-  bool absolute = false;
+  dump::RestoreTerms terms{.from_now = true};
   // Eviction hints: checked, and then of no use, since nothing is ever evicted.
   std::optional<int64_t> idle;
   std::optional<int64_t> uses;
   while (!args.done()) {
     if (args.Flag("replace")) {
-      replace = true;
+      terms.replace = true;
     } else if (args.Flag("absttl")) {
-      absolute = true;
+      terms.from_now = false;
     } else if (!uses && args.left() > 1 && args.Flag("idletime")) {
       idle = args.Int64();
       if (idle < 0) args.Fail(errors::Invalid("Invalid IDLETIME value, must be >= 0"));
@@ -38,17 +36,14 @@ absl::Status Restore(Call& call) {
   }
   SCORIA_RETURN_IF_ERROR(args.Finish());
 
-  Edit& edit = *call.context.edit;
-  if (!replace && Entry(edit, key).exists()) {
-    return absl::AlreadyExistsError("BUSYKEY Target key name already exists.");
+  store::Edit& edit = *call.context.edit;
+  terms.time = ttl_word.Int64();
+  if (!ttl_word.status().ok()) {
+    // Redis looks at the key before it judges the time.
+    SCORIA_RETURN_IF_ERROR(dump::CheckTarget(edit, key, terms.replace));
+    return ttl_word.status();
   }
-  Millis deadline = ttl_word.Int64();
-  SCORIA_RETURN_IF_ERROR(ttl_word.status());
-  if (deadline < 0) return errors::Invalid("Invalid TTL value, must be >= 0");
-  if (deadline != 0 && !absolute) {
-    SCORIA_ASSIGN_OR_RETURN(deadline, DeadlineAfter(edit, std::chrono::milliseconds(deadline)));
-  }
-  return call.Ok(dump::RestoreValue(edit, key, payload, deadline));
+  return call.Ok(dump::RestoreValue(edit, key, payload, terms));
 }
 
 // clang-format off

@@ -56,8 +56,19 @@ absl::StatusOr<std::optional<std::string>> DumpValue(Edit& edit, std::string_vie
   return payload;
 }
 
+absl::Status CheckTarget(Edit& edit, std::string_view key, bool replace) {
+  if (replace || !Entry(edit, key).exists()) return absl::OkStatus();
+  return absl::AlreadyExistsError("BUSYKEY Target key name already exists.");
+}
+
 absl::Status RestoreValue(Edit& edit, std::string_view key, std::string_view payload,
-                          Millis deadline) {
+                          RestoreTerms terms) {
+  SCORIA_RETURN_IF_ERROR(CheckTarget(edit, key, terms.replace));
+  Millis deadline = terms.time;
+  if (deadline < 0) return errors::Invalid("Invalid TTL value, must be >= 0");
+  if (deadline != 0 && terms.from_now) {
+    SCORIA_ASSIGN_OR_RETURN(deadline, DeadlineAfter(edit, std::chrono::milliseconds(deadline)));
+  }
   const bool existed = Entry(edit, key).exists();
   const std::optional<rdb::Payload> opened = rdb::OpenPayload(payload);
   if (!opened) return errors::Invalid("DUMP payload version or checksum are wrong");

@@ -11,9 +11,19 @@ namespace scoria::dump {
 // nullopt if the key is missing. Fails if the payload would be longer than a string may be.
 absl::StatusOr<std::optional<std::string>> DumpValue(store::Edit& edit, std::string_view key);
 
-// Replaces `key`, or fails with Redis's errors. A `deadline` that has passed only removes the key.
+struct RestoreTerms {
+  bool replace = false;
+  // In milliseconds; zero is no deadline. One that has passed only removes the key.
+  store::Millis time = 0;
+  bool from_now = false;
+};
+
+// Fails with BUSYKEY if `key` exists and may not be replaced.
+absl::Status CheckTarget(store::Edit& edit, std::string_view key, bool replace);
+
+// RESTORE. Fails with Redis's errors, of which CheckTarget()'s comes first.
 absl::Status RestoreValue(store::Edit& edit, std::string_view key, std::string_view payload,
-                          store::Millis deadline);
+                          RestoreTerms terms);
 
 // If RestoreValue() failed because the payload is sound but scoria cannot hold it, what it is.
 std::optional<std::string_view> UnsupportedPayload(const absl::Status& status);
