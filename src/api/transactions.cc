@@ -1,6 +1,7 @@
 #include "api/checks.h"
 #include "api/state.h"
 #include "events/hub.h"
+#include "types/watching.h"
 
 namespace scoria {
 namespace {
@@ -42,11 +43,7 @@ struct WatchedKeys::State {
 
 absl::StatusOr<std::unique_ptr<WatchedKeys>> Db::Watch(Names keys) {
   auto watched = std::make_unique<WatchedKeys::State>(*state_);
-  // As a write it keeps its locks however many keys there are.
-  SCORIA_RETURN_IF_ERROR(Write(state_->context, keys, [&](Edit& edit) {
-    for (const std::string_view key : keys) watched->watch.Add(edit, key);
-    return absl::OkStatus();
-  }));
+  SCORIA_RETURN_IF_ERROR(WatchKeys(state_->context, keys, watched->watch));
   return std::make_unique<WatchedKeys>(std::move(watched));
 }
 

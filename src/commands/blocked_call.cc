@@ -2,6 +2,7 @@
 
 #include "events/hub.h"
 #include "types/instance.h"
+#include "types/key_type.h"
 #include "types/waiting.h"
 
 namespace scoria::commands {
@@ -20,7 +21,7 @@ BlockedCall::BlockedCall(const Call& first, Edit& edit, std::shared_ptr<events::
   const Wait& wait = *first.wait;
   waiter_ = events::Waiter::Enlist(
       context_.instance->events().waiters(), context_.instance->store(), edit,
-      {wait.keys, static_cast<store::Type>(wait.type), wait.notices_loss},
+      {wait.keys, ToStoreType(wait.type), wait.notices_loss},
       [this](Edit& later) { return Attempt(later); }, [this] { mailbox_->Wake(); });
   mailbox_->set_waiter(waiter_);
 }

@@ -1,6 +1,6 @@
 #include "commands/options.h"
 
-#include "store/layout.h"
+#include "types/databases.h"
 #include "types/errors.h"
 #include "util/numbers.h"
 
@@ -57,7 +57,7 @@ std::chrono::milliseconds TakeTimeout(Args& args) {
 
 int TakeDatabase(Args& args) {
   const int db = args.Int32();
-  if (db < 0 || db >= store::kDatabases) args.Fail(errors::DbIndexOutOfRange());
+  if (absl::Status status = CheckDatabase(db); !status.ok()) args.Fail(std::move(status));
   return db;
 }
 

@@ -12,11 +12,6 @@ using enum Topic;
 
 events::Broker& BrokerOf(const Call& call) { return call.context.instance->events().broker(); }
 
-absl::Status NeedsConnection(const Call& call) {
-  return call.session.deferred() ? absl::OkStatus()
-                                 : errors::Invalid("only a client of a server can subscribe");
-}
-
 void Confirm(Call& call, Topic topic, std::optional<std::string_view> name) {
   const events::Subscriber& subscriber = call.session.subscriber();
   call.reply.Push(3);
@@ -28,7 +23,6 @@ void Confirm(Call& call, Topic topic, std::optional<std::string_view> name) {
 
 template <Topic kTopic>
 absl::Status Subscribe(Call& call) {
-  SCORIA_RETURN_IF_ERROR(NeedsConnection(call));
   for (const std::string_view name : call.args.Rest()) {
     call.session.subscriber().Add(kTopic, name);
     Confirm(call, kTopic, name);

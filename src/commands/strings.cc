@@ -48,23 +48,22 @@ struct StringOptions {
   }
 
   bool TakeDeadline(Args& args, int allowed) {
-    if (((allowed & kKeepTtl) != 0 && args.Flag("KEEPTTL")) ||
-        ((allowed & kPersist) != 0 && args.Flag("PERSIST"))) {
+    const bool keep = (allowed & kKeepTtl) != 0 && args.Flag("KEEPTTL");
+    if (keep || ((allowed & kPersist) != 0 && args.Flag("PERSIST"))) {
       if (unit) args.FailSyntax();
-      other_than_default = true;
+      timeless = keep ? Expiry(KeepTtl{}) : Expiry(NoExpiry{});
       return true;
     }
     const std::optional<TimeUnit> wanted = TakeTimeUnit(args);
     if (!wanted) return false;
-    if (other_than_default || (unit && unit != wanted)) args.FailSyntax();
+    if (timeless || (unit && unit != wanted)) args.FailSyntax();
     unit = wanted;
     time = args.Bytes();
     return true;
   }
 
-  // `usual` applies if no option speaks of the deadline, and `other` after KEEPTTL or PERSIST.
-  absl::StatusOr<Expiry> ToExpiry(Expiry usual, Expiry other) const {
-    if (!unit) return other_than_default ? other : usual;
+  absl::StatusOr<Expiry> ExpiryOr(Expiry if_not_given) const {
+    if (!unit) return timeless.value_or(if_not_given);
     Args args({&time, 1});
     const Expiry expiry = TakeExpiry(args, *unit);
     SCORIA_RETURN_IF_ERROR(args.Finish());
@@ -74,7 +73,7 @@ struct StringOptions {
   bool get = false;
   When when = When::kAlways;
   std::optional<ValueTest> test;
-  bool other_than_default = false;
+  std::optional<Expiry> timeless;  // KEEPTTL or PERSIST
   std::optional<TimeUnit> unit;
   std::string_view time;
 };
@@ -92,7 +91,7 @@ absl::Status GetEx(Call& call) {
   const std::string_view key = call.args.Bytes();
   const StringOptions options(call.args, StringOptions::kPersist);
   SCORIA_RETURN_IF_ERROR(call.args.Finish());
-  const absl::StatusOr<Expiry> expiry = options.ToExpiry(KeepTtl{}, NoExpiry{});
+  const absl::StatusOr<Expiry> expiry = options.ExpiryOr(KeepTtl{});
   // Redis looks at the key before it judges the time.
   const auto value = call.As<Strings>().GetEx(key, expiry.value_or(KeepTtl{}));
   if (value.ok() && *value) SCORIA_RETURN_IF_ERROR(expiry.status());
@@ -115,7 +114,7 @@ absl::Status Set(Call& call) {
   using enum StringOptions::Allowed;
   const StringOptions given(call.args, kGet | kTests | kWhen | kKeepTtl);
   SCORIA_RETURN_IF_ERROR(call.args.Finish());
-  SCORIA_ASSIGN_OR_RETURN(const Expiry expiry, given.ToExpiry(NoExpiry{}, KeepTtl{}));
+  SCORIA_ASSIGN_OR_RETURN(const Expiry expiry, given.ExpiryOr(NoExpiry{}));
   const SetOptions options{.when = given.when, .expiry = expiry, .test = given.test};
   if (given.get) return call.Bulk(call.As<Strings>().GetSet(key, value, options));
   SCORIA_ASSIGN_OR_RETURN(const bool set, call.As<Strings>().Set(key, value, options));
@@ -157,7 +156,7 @@ absl::Status MSetEx(Call& call) {
   const std::vector<NameValue> pairs = call.args.Pairs(2 * count);
   const StringOptions given(call.args, StringOptions::kWhen | StringOptions::kKeepTtl);
   SCORIA_RETURN_IF_ERROR(call.args.Finish());
-  SCORIA_ASSIGN_OR_RETURN(const Expiry expiry, given.ToExpiry(NoExpiry{}, KeepTtl{}));
+  SCORIA_ASSIGN_OR_RETURN(const Expiry expiry, given.ExpiryOr(NoExpiry{}));
   return call.Integer(call.As<Strings>().MSet(pairs, {.when = given.when, .expiry = expiry}));
 }
 

@@ -1,6 +1,7 @@
 #include "commands/call.h"
 #include "commands/session.h"
 #include "types/run.h"
+#include "types/watching.h"
 
 namespace scoria::commands {
 namespace {
@@ -63,12 +64,7 @@ absl::Status Exec(Call& call) {
 
 absl::Status Watch(Call& call) {
   if (call.session.queue()) return errors::Invalid("WATCH inside MULTI is not allowed");
-  const Names keys = call.args.Rest();
-  // As a write it keeps its locks however many keys there are.
-  return call.Ok(Write(call.context, keys, [&](Edit& edit) {
-    for (const std::string_view key : keys) call.session.watch().Add(edit, key);
-    return absl::OkStatus();
-  }));
+  return call.Ok(WatchKeys(call.context, call.args.Rest(), call.session.watch()));
 }
 
 absl::Status Unwatch(Call& call) {

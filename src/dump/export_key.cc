@@ -4,6 +4,7 @@
 
 #include "dump/export.h"
 #include "types/hash_value.h"
+#include "types/key_type.h"
 #include "types/list_value.h"
 #include "types/set_value.h"
 #include "types/sorted_set_value.h"
@@ -85,7 +86,7 @@ bool Export(Container container, Sink& sink) {
   const bool wanted =
       sink.BeginKey({.db = entry.edit().db(),
                      .name = entry.key(),
-                     .type = static_cast<KeyType>(header.type),
+                     .type = ToKeyType(header.type),
                      .deadline = header.deadline,
                      .size = header.type == store::Type::kString ? 1 : container.size(),
                      .field_deadline = header.field_deadline});

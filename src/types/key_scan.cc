@@ -3,6 +3,7 @@
 #include "scoria/keys.h"
 #include "store/cursor.h"
 #include "types/instance.h"
+#include "types/key_type.h"
 #include "types/run.h"
 #include "types/scan_cursors.h"
 #include "util/glob.h"
@@ -25,7 +26,7 @@ Range KeysStartingWith(Edit& edit, const std::string& prefix) {
 std::optional<KeyType> LiveType(Edit& edit, const Cursor& keys) {
   const store::Header header = store::DecodeRecord(keys.value()).header;
   if (header.ExpiredAt(edit.now())) return std::nullopt;
-  return static_cast<KeyType>(header.type);
+  return ToKeyType(header.type);
 }
 
 std::vector<std::string> FirstLiveKeys(Edit& edit, Range range, size_t limit) {

@@ -1,14 +1,14 @@
 #include "scoria/keys.h"
 
 #include "store/sweeper.h"
+#include "types/databases.h"
 #include "types/deadlines.h"
 #include "types/errors.h"
+#include "types/key_type.h"
 #include "types/replacement.h"
 
 namespace scoria {
 namespace {
-
-bool IsDatabase(int db) { return db >= 0 && db < store::kDatabases; }
 
 absl::Status SameObject() { return errors::Invalid("source and destination objects are the same"); }
 
@@ -66,7 +66,7 @@ absl::StatusOr<std::optional<KeyType>> Keys::Type(std::string_view key) {
   return Read(context_, {key}, [&](Edit& edit) -> absl::StatusOr<std::optional<KeyType>> {
     const Entry entry(edit, key);
     if (!entry.exists()) return std::nullopt;
-    return static_cast<KeyType>(entry.header().type);
+    return ToKeyType(entry.header().type);
   });
 }
 
@@ -82,7 +82,7 @@ absl::StatusOr<bool> Keys::RenameNx(std::string_view from, std::string_view to) 
 
 absl::StatusOr<bool> Keys::Copy(std::string_view from, std::string_view to, CopyOptions options) {
   const int db = options.db.value_or(context_.db);
-  if (!IsDatabase(db)) return errors::DbIndexOutOfRange();
+  SCORIA_RETURN_IF_ERROR(CheckDatabase(db));
   if (db == context_.db && from == to) return SameObject();
   return Write(context_, {from, to}, [&](Edit& edit) -> absl::StatusOr<bool> {
     const Entry source(edit, from);
@@ -98,7 +98,7 @@ absl::StatusOr<bool> Keys::Copy(std::string_view from, std::string_view to, Copy
 }
 
 absl::StatusOr<bool> Keys::Move(std::string_view key, int db) {
-  if (!IsDatabase(db)) return errors::DbIndexOutOfRange();
+  SCORIA_RETURN_IF_ERROR(CheckDatabase(db));
   if (db == context_.db) return SameObject();
   return Write(context_, {key}, [&](Edit& edit) -> absl::StatusOr<bool> {
     Entry source(edit, key);
@@ -162,7 +162,8 @@ absl::Status Keys::FlushAll() {
 }
 
 absl::Status Keys::SwapDb(int a, int b) {
-  if (!IsDatabase(a) || !IsDatabase(b)) return errors::DbIndexOutOfRange();
+  SCORIA_RETURN_IF_ERROR(CheckDatabase(a));
+  SCORIA_RETURN_IF_ERROR(CheckDatabase(b));
   return WriteEverything(context_, [&](Edit& edit) {
     edit.Swap(a, b);
     return absl::OkStatus();

@@ -4,6 +4,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "util/random.h"
+#include "util/status.h"
 #include "util/text.h"
 
 namespace scoria {
@@ -114,12 +115,15 @@ void DrawRepeating(const MemberTable& table, uint64_t count, MemberVisitor visit
 
 }  // namespace
 
+absl::Status CheckDrawCount(int64_t count) {
+  if (count >= -kMaxRepeatedDraws) return absl::OkStatus();
+  return absl::OutOfRangeError(Cat("value is out of range, a negative count may ask for at most ",
+                                   kMaxRepeatedDraws, " draws"));
+}
+
 absl::Status DrawMembers(const MemberTable& table, int64_t count, MemberVisitor visit) {
   if (table.empty() || count == 0) return absl::OkStatus();
-  if (count < -kMaxRepeatedDraws) {
-    return absl::OutOfRangeError(Cat("value is out of range, a negative count may ask for at most ",
-                                     kMaxRepeatedDraws, " draws"));
-  }
+  SCORIA_RETURN_IF_ERROR(CheckDrawCount(count));
   if (count > 0) {
     DrawDistinct(table, count, visit);
   } else {

@@ -7,6 +7,8 @@ namespace scoria {
 
 // The most draws that a negative count may ask for.
 inline constexpr int64_t kMaxRepeatedDraws = 10'000'000;
+// OutOfRange if `count` asks for more.
+absl::Status CheckDrawCount(int64_t count);
 
 // As SRANDMEMBER: visits up to `count` distinct members, or if it is negative, -`count` members
 // that may repeat. Fails past kMaxRepeatedDraws. `visit` may not change the table.

@@ -8,7 +8,6 @@
 #include "types/sorted_set_builder.h"
 #include "util/glob.h"
 #include "util/random.h"
-#include "util/text.h"
 
 namespace scoria {
 namespace {
@@ -273,11 +272,7 @@ absl::Status SortedSets::ZRandMemberEach(std::string_view key, int64_t count, Sc
       SampleDistinct(set, count, visit);
       return absl::OkStatus();
     }
-    if (count < -kMaxRepeatedDraws) {
-      return absl::OutOfRangeError(
-          Cat("value is out of range, a negative count may ask for at most ", kMaxRepeatedDraws,
-              " draws"));
-    }
+    SCORIA_RETURN_IF_ERROR(CheckDrawCount(count));
     int64_t draws = -count;
     while (draws > 0 && set.Walk({RandomBelow(set.size()), 1}, /*reverse=*/false, visit)) --draws;
     return absl::OkStatus();
