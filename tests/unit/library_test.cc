@@ -311,5 +311,22 @@ TEST_F(LibraryTest, MaintenanceByNameFailsUnderALockInsteadOfDeadlocking) {
   }
 }
 
+TEST_F(LibraryTest, ReadOnlyScriptsAndTheListOfLibraries) {
+  ASSERT_OK(db->Set("k", "v"));
+  EXPECT_EQ(Must(db->EvalRo("return redis.call('GET', KEYS[1])", {"k"})).text, "v");
+  EXPECT_FALSE(db->EvalRo("return redis.call('DEL', KEYS[1])", {"k"}).ok());
+  const std::string source =
+      "#!lua name=lib\n"
+      "local function get(keys) return redis.call('GET', keys[1]) end\n"
+      "redis.register_function('unmarked', get)\n"
+      "redis.register_function{function_name='get', callback=get, flags={'no-writes'}}";
+  ASSERT_OK(db->FunctionLoad(source));
+  EXPECT_EQ(Must(db->FCallRo("get", {"k"})).text, "v");
+  EXPECT_FALSE(db->FCallRo("unmarked", {"k"}).ok());
+  EXPECT_THAT(Must(db->FunctionList()), ElementsAre(testing::Pair("lib", source)));
+  ASSERT_OK(db->FunctionFlush());
+  EXPECT_TRUE(Must(db->FunctionList()).empty());
+}
+
 }  // namespace
 }  // namespace scoria::test
