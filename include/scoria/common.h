@@ -43,7 +43,9 @@ std::string_view TypeName(KeyType type);
 
 struct KeepTtl {};
 struct NoExpiry {};
-// What a write does to a deadline: clear it, set it from now, set it, or leave it.
+// What a write does to a deadline: clear it, set it from now, set it, or leave it. A duration of
+// zero or less is InvalidArgument, as is a Deadline at or before the epoch; for the fields of a
+// hash, see Hashes.
 using Expiry = std::variant<NoExpiry, std::chrono::milliseconds, Deadline, KeepTtl>;
 
 // The options of EXPIRE and its kin. No deadline counts as later than any.

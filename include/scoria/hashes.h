@@ -48,10 +48,11 @@ class Hashes {
                               const HSetOptions& options);
   // HDEL. Returns how many fields existed.
   absl::StatusOr<uint64_t> HDel(std::string_view key, Names fields);
-  // HINCRBY. Returns the sum; a missing field counts as 0. OutOfRange on overflow. Keeps the
-  // field's deadline, as does the next.
+  // HINCRBY. Returns the sum; a missing field counts as 0. InvalidArgument if the value is not a
+  // 64-bit integer, and OutOfRange on overflow. Keeps the field's deadline, as does the next.
   absl::StatusOr<int64_t> HIncrBy(std::string_view key, std::string_view field, int64_t delta);
-  // HINCRBYFLOAT. Returns the sum as it is stored.
+  // HINCRBYFLOAT. Returns the sum as it is stored. InvalidArgument if the value is not a number or
+  // `delta` is not finite, and OutOfRange if the sum is not finite.
   absl::StatusOr<std::string> HIncrByFloat(std::string_view key, std::string_view field,
                                            long double delta);
 
@@ -70,7 +71,8 @@ class Hashes {
   absl::StatusOr<bool> HExists(std::string_view key, std::string_view field);
   // HSTRLEN. Zero for a missing field.
   absl::StatusOr<uint64_t> HStrLen(std::string_view key, std::string_view field);
-  // HLEN. Exact: fields that have expired are not counted.
+  // HLEN. Exact: fields that have expired are not counted. O(1), plus the fields that have expired
+  // and are not yet swept.
   absl::StatusOr<uint64_t> HLen(std::string_view key);
 
   // HGETALL, HKEYS and HVALS.

@@ -26,6 +26,9 @@ struct CopyOptions {
 
 // Keys of any type, their deadlines, and whole databases. Deleting, renaming and moving a key, and
 // flushing a database, take constant time whatever they hold.
+//
+// KeysEach, RandomKey, DbSize, FlushDb, FlushAll and SwapDb lock every key, so in a transaction
+// they need Db::TransactAll(). A database's number outside 0 to 15 is OutOfRange.
 class Keys {
  public:
   explicit Keys(const Context& context) : context_(context) {}
@@ -34,15 +37,17 @@ class Keys {
   absl::StatusOr<uint64_t> Del(Names keys);
   // EXISTS. A key that is named twice counts twice.
   absl::StatusOr<uint64_t> Exists(Names keys);
-  // TYPE.
+  // TYPE. nullopt if the key is missing.
   absl::StatusOr<std::optional<KeyType>> Type(std::string_view key);
   // RENAME. NotFound if `from` is missing.
   absl::Status Rename(std::string_view from, std::string_view to);
-  // RENAMENX. Returns false if `to` exists.
+  // RENAMENX. Returns false if `to` exists. NotFound if `from` is missing.
   absl::StatusOr<bool> RenameNx(std::string_view from, std::string_view to);
   // COPY. Returns false if `from` is missing, or if `to` exists and may not be replaced.
+  // InvalidArgument if they are one key of one database. O(elements), in bounded memory.
   absl::StatusOr<bool> Copy(std::string_view from, std::string_view to, CopyOptions options = {});
-  // MOVE. Returns false if the key is missing here or exists there.
+  // MOVE. Returns false if the key is missing here or exists there. InvalidArgument if `db` is this
+  // database.
   absl::StatusOr<bool> Move(std::string_view key, int db);
 
   // PEXPIRE and PEXPIREAT. A time that has passed deletes the key. Returns false if the key is
@@ -60,15 +65,17 @@ class Keys {
   absl::StatusOr<KeyPage> Scan(uint64_t cursor, const KeyScanOptions& options = {});
   // KEYS, in byte order. Holds up all other calls, so `visit` may not use the database.
   absl::Status KeysEach(std::string_view pattern, Visitor visit);
-  // RANDOMKEY. Every key can come up, but in a large database not equally often.
+  // RANDOMKEY. nullopt if the database is empty. Every key can come up, but in a large database not
+  // equally often.
   absl::StatusOr<std::optional<std::string>> RandomKey();
 
-  // DBSIZE. Exact: keys that have expired are not counted.
+  // DBSIZE. Exact: keys that have expired are not counted. O(1), plus the keys that have expired
+  // and are not yet swept.
   absl::StatusOr<uint64_t> DbSize();
   // FLUSHDB and FLUSHALL.
   absl::Status FlushDb();
   absl::Status FlushAll();
-  // SWAPDB.
+  // SWAPDB, in O(1). Handles keep their numbers, and so see the other data.
   absl::Status SwapDb(int a, int b);
 
  private:

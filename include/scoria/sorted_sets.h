@@ -104,7 +104,8 @@ class SortedSets {
  public:
   explicit SortedSets(const Context& context) : context_(context) {}
 
-  // ZADD.
+  // ZADD. Members that `options` rule out are skipped, and counted nowhere. InvalidArgument if a
+  // score is NaN. O(log n) for each member.
   absl::StatusOr<ZAddResult> ZAdd(std::string_view key, absl::Span<const ScoredView> members,
                                   ZAddOptions options = {});
   // ZINCRBY and ZADD INCR. Returns the sum, or nullopt if `options` forbid the change. A missing
@@ -127,10 +128,11 @@ class SortedSets {
 
   // ZCARD.
   absl::StatusOr<uint64_t> ZCard(std::string_view key);
-  // ZSCORE and ZMSCORE. O(1) for each member.
+  // ZSCORE and ZMSCORE. nullopt if the member or the key is missing. O(1) for each member.
   absl::StatusOr<std::optional<double>> ZScore(std::string_view key, std::string_view member);
   absl::StatusOr<std::vector<std::optional<double>>> ZMScore(std::string_view key, Names members);
-  // ZRANK and ZREVRANK. The member at `from` has rank 0.
+  // ZRANK and ZREVRANK. The member at `from` has rank 0. nullopt if the member or the key is
+  // missing. O(log n).
   absl::StatusOr<std::optional<RankAndScore>> ZRank(std::string_view key, std::string_view member,
                                                     ZEnd from = ZEnd::kMin);
   // ZCOUNT and ZLEXCOUNT, in O(log n).

@@ -257,6 +257,8 @@ class Streams {
   // The two with BLOCK. They wait for entries for up to `timeout`, or for ever if it is nullopt,
   // and then return empty batches. Readers are served in order of arrival. A read of a consumer's
   // history, or one in a transaction, never waits. A group's read fails if its key or group goes.
+  // They return all that they read in memory, and by default read every entry: set `count` if the
+  // backlog may be long.
   absl::StatusOr<StreamBatches> XReadBlocking(StreamSources sources,
                                               std::optional<std::chrono::milliseconds> timeout,
                                               uint64_t count = kAllEntries);
@@ -291,7 +293,8 @@ class Streams {
   // XCLAIM. Pending entries that the stream no longer has are dropped.
   absl::StatusOr<std::vector<StreamEntry>> XClaim(std::string_view key, StreamConsumer consumer,
                                                   StreamIds ids, const XClaimOptions& options = {});
-  // XAUTOCLAIM.
+  // XAUTOCLAIM: XClaim() of the pending entries from `start` on that have been idle long enough.
+  // Fails if the key or the group is missing, or `count` is zero. O(count * log n).
   absl::StatusOr<AutoClaimed> XAutoClaim(std::string_view key, StreamConsumer consumer,
                                          const XAutoClaimOptions& options = {});
   // XPENDING. The summary is O(consumers).

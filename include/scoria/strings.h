@@ -67,9 +67,10 @@ class Strings {
   absl::StatusOr<std::optional<std::string>> Get(std::string_view key);
   // GET without the copy. Returns false, and does not call `use`, if the key is missing.
   absl::StatusOr<bool> GetView(std::string_view key, absl::FunctionRef<void(std::string_view)> use);
-  // GETEX. A deadline that has passed deletes the key.
+  // GETEX. nullopt, with nothing changed, if the key is missing. A deadline that has passed deletes
+  // the key.
   absl::StatusOr<std::optional<std::string>> GetEx(std::string_view key, Expiry expiry);
-  // GETDEL.
+  // GETDEL. Returns the value that it deleted, or nullopt if the key is missing.
   absl::StatusOr<std::optional<std::string>> GetDel(std::string_view key);
   // MGET. A key of another type gives nullopt, like a missing one.
   absl::StatusOr<std::vector<std::optional<std::string>>> MGet(Names keys);
@@ -85,7 +86,8 @@ class Strings {
   absl::StatusOr<bool> MSet(absl::Span<const NameValue> pairs, const MSetOptions& options = {});
   // DELEX. Returns whether the key existed and passed the test.
   absl::StatusOr<bool> DelEx(std::string_view key, ValueTest test);
-  // DIGEST: the value's XXH3 hash, as 16 hexadecimal digits.
+  // DIGEST: the value's XXH3 hash, as 16 hexadecimal digits. nullopt if the key is missing.
+  // O(length).
   absl::StatusOr<std::optional<std::string>> Digest(std::string_view key);
 
   // STRLEN. Zero for a missing key.
@@ -97,11 +99,16 @@ class Strings {
   // SETRANGE. Pads with zeros, which take no space. Returns the new length.
   absl::StatusOr<uint64_t> SetRange(std::string_view key, uint64_t offset, std::string_view bytes);
 
-  // INCRBY. Returns the sum; a missing key counts as 0. OutOfRange on overflow.
+  // INCRBY. Returns the sum; a missing key counts as 0. InvalidArgument if the value is not a
+  // 64-bit integer, and OutOfRange on overflow.
   absl::StatusOr<int64_t> IncrBy(std::string_view key, int64_t delta);
-  // INCRBYFLOAT. Returns the sum as it is stored.
+  // INCRBYFLOAT. Returns the sum as it is stored. InvalidArgument if the value is not a number, and
+  // OutOfRange if the sum is not finite.
   absl::StatusOr<std::string> IncrByFloat(std::string_view key, long double delta);
-  // INCREX: an increment within bounds, which may also set the deadline.
+  // INCREX: an increment within bounds, which may also set the deadline. A missing key counts as 0.
+  // A sum outside the bounds is no failure; see IncrExOptions. InvalidArgument if the value is not
+  // a finite number of that kind or `lower` is above `upper`; OutOfRange if `delta` is not finite
+  // or the step to a bound overflows.
   absl::StatusOr<Incremented<int64_t>> IncrEx(std::string_view key, int64_t delta,
                                               const IncrExOptions<int64_t>& options = {});
   absl::StatusOr<Incremented<long double>> IncrExFloat(

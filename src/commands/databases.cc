@@ -32,8 +32,8 @@ constexpr std::string_view kFreedLater = "Disk space comes back in the backgroun
 
 // clang-format off
 constexpr CommandSpec kCommands[] = {
-    {"dbsize", 1, kRead | kEverything | kFast, {}, DbSize, "", "Counts the database's keys.", "O(1)",
-     "Keys that have expired are never counted."},
+    {"dbsize", 1, kRead | kEverything | kFast, {}, DbSize, "", "Counts the database's keys.",
+     "O(1 + keys expired but not yet swept)", "Keys that have expired are never counted."},
     {"flushdb", -1, kSweeping, {}, Flush<&Keys::FlushDb>, "[ASYNC | SYNC]",
      "Deletes every key of the database.", "O(1)", kFreedLater},
     {"flushall", -1, kSweeping, {}, Flush<&Keys::FlushAll>, "[ASYNC | SYNC]",
