@@ -88,7 +88,8 @@ constexpr std::string_view kDiffers = "ALPHA compares bytes, whatever the locale
 
 // clang-format off
 constexpr CommandSpec kCommands[] = {
-    {"sort", -2, kWrite | kDangerous | kCopies, {.first = 1, .last = 1, .find = FindKeys<true>}, Sort<true>,
+    {"sort", -2, kWrite | kDangerous | kCopies, {.first = 1, .last = 1, .find = FindKeys<true>},
+     Sort<true>,
      "key [BY pattern] [LIMIT offset count] [GET pattern ...] [ASC | DESC] [ALPHA] "
      "[STORE destination]",
      "Sorts a list, a set or a sorted set.", kCost, kDiffers},

@@ -251,7 +251,8 @@ constexpr CommandSpec kCommands[] = {
     {"xcfgset", -2, kWrite | kBlind | kFast, kFirstKey, RefuseIdempotence,
      "key [IDMP-DURATION seconds] [IDMP-MAXSIZE count]", "Would configure idempotent XADD.", "O(1)",
      kRefused},
-    {"xidmprecord", 5, kWrite | kBlind | kFast, kFirstKey, RefuseIdempotence, "key producer message id",
+    {"xidmprecord", 5, kWrite | kBlind | kFast, kFirstKey, RefuseIdempotence,
+     "key producer message id",
      "Would record an idempotent XADD.", "O(1)", kRefused},
 };
 // clang-format on
