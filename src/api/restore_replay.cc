@@ -6,6 +6,7 @@
 #include "scoria/keys.h"
 #include "types/instance.h"
 #include "types/run.h"
+#include "util/numbers.h"
 #include "util/text.h"
 
 namespace scoria {
@@ -61,19 +62,23 @@ Replayer::Replayer(Instance& instance, LoadClock& clock, dump::Omissions& omissi
       omissions_(omissions),
       session_(instance, commands::CommandTable::Builtin()) {
   session_.DeferLogging(&unlogged_);
+  session_.NeverBlock();
 }
 
 void Replayer::Run(Names words, bool typed) {
   const absl::StatusOr<const Command*> command = session_.table().Resolve(words);
   absl::Status status = command.status();
   if (status.ok()) status = commands::CheckArity(*(*command)->spec, words.size());
-  if (status.ok() && ContinuesOmission(**command, words)) return;
+  if (status.ok() && (InDatabaseBeyond(**command, words) || ContinuesOmission(**command, words))) {
+    return;
+  }
   if (status.ok()) status = RunAtItsTime(**command, words, typed);
   if (!status.ok()) {
     const std::optional<std::string> foreign = ForeignData(words, status);
     if (words.size() > 1 && foreign) return Omit(words[1], *foreign);
+    const bool has_key = command.ok() && (*command)->spec->keys.first == 1 && words.size() > 1;
     dump::Reject(command.ok() ? Cat(Uppercase(words[0]), " fails: ", status.message(),
-                                    words.size() > 1 ? dump::KeyNote(words[1]) : "")
+                                    has_key ? dump::KeyNote(words[1]) : "")
                               : Cat("the command ", Quoted(words[0].substr(0, 40)), " is unknown"));
   }
   for (const std::string_view word : words)
@@ -87,6 +92,26 @@ void Replayer::Run(Names words, bool typed) {
 void Replayer::Omit(std::string_view key, std::string_view what) {
   omissions_.Unsupported(session_.context().db, key, what);
   RaiseIfError(Keys(session_.context()).Del({key}).status());
+}
+
+bool Replayer::InDatabaseBeyond(const Command& command, Names words) {
+  const std::string_view name = command.spec->name;
+  if (name == "select") {
+    const int64_t db = ParseInt64(words[1]).value_or(0);
+    beyond_ = db >= store::kDatabases ? std::optional(db) : std::nullopt;
+    return beyond_.has_value();
+  }
+  if (!beyond_) return false;
+  if (name == "move" || (name == "copy" && words.size() > 4) ||
+      command.spec->Has(commands::kRunsScript)) {
+    dump::Reject(Cat(Uppercase(name), " in database ", *beyond_,
+                     " may carry data that cannot be restored into another"));
+  }
+  commands::KeyList keys;
+  command.spec->keys.Collect(words, keys);
+  for (const std::string_view key : keys)
+    omissions_.Unsupported(*beyond_, key, dump::DatabaseBeyond());
+  return !keys.empty() || name == "flushdb";
 }
 
 bool Replayer::ContinuesOmission(const Command& command, Names words) {
@@ -128,14 +153,7 @@ absl::Status Replayer::RunAtItsTime(const Command& command, Names words, bool ty
 
 absl::Status Replayer::Execute(const Command& command, Names words) {
   reply_.Truncate(0);
-  Context& context = session_.context();
-  if (!command.spec->Has(commands::kBlocking)) return session_.Run(command, words, context, reply_);
-  // As in a transaction, it does not wait.
-  return WriteEverything(context, [&](Edit& edit) {
-    Context inner = context;
-    inner.edit = &edit;
-    return session_.Run(command, words, inner, reply_);
-  });
+  return session_.Run(command, words, session_.context(), reply_);
 }
 
 }  // namespace scoria

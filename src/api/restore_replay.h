@@ -34,6 +34,8 @@ class Replayer {
 
  private:
   void Omit(std::string_view key, std::string_view what);
+  // Whether the command is for a database that scoria lacks. Its keys are then left out.
+  bool InDatabaseBeyond(const commands::Command& command, Names words);
   // Whether the command renames a key that is left out, or would bring part of such a stream back.
   bool ContinuesOmission(const commands::Command& command, Names words);
   absl::Status RunAtItsTime(const commands::Command& command, Names words, bool typed);
@@ -44,6 +46,7 @@ class Replayer {
   dump::Omissions& omissions_;
   commands::Session session_;
   resp::Reply reply_;
+  std::optional<int64_t> beyond_;  // the selected database, if there is no such
   uint64_t unlogged_ = 0;
   size_t unlogged_bytes_ = 0;
 };

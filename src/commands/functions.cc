@@ -213,10 +213,11 @@ constexpr std::string_view kLibrariesCost = "O(size of all libraries)";
 
 // clang-format off
 constexpr CommandSpec kCommands[] = {
-    {"fcall", -3, kScripting | kRunsScript | kLikeWrite, kScriptKeys, FCall<Access::kReadWrite>,
+    // A call that left the event loop would be run again, and change its library's variables twice.
+    {"fcall", -3, kScripting | kWaits | kRunsScript | kLikeWrite, kScriptKeys, FCall<Access::kReadWrite>,
      "function numkeys [key ...] [arg ...]", "Runs a library's function as one atomic write.",
      kFunctionCost},
-    {"fcall_ro", -3, kScripting | kRunsScript, kScriptKeys, FCall<Access::kReadOnly>,
+    {"fcall_ro", -3, kScripting | kWaits | kRunsScript, kScriptKeys, FCall<Access::kReadOnly>,
      "function numkeys [key ...] [arg ...]", "Runs a function that has the flag no-writes.",
      kFunctionCost},
     {"function", -2, 0, {}, nullptr, "", "Manages the libraries of functions."},

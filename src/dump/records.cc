@@ -36,7 +36,7 @@ std::vector<StreamState::Pending> StreamState::Group::Released() const {
 
 bool Destination::BeginKeyIn(uint64_t db, Key key) {
   if (db >= store::kDatabases) {
-    Unsupported(db, key.name, Cat("a database above ", store::kDatabases - 1));
+    Unsupported(db, key.name, DatabaseBeyond());
     return false;
   }
   key.db = static_cast<int>(db);
@@ -64,5 +64,7 @@ void CheckStreamState(const StreamState& state) {
     }
   }
 }
+
+std::string DatabaseBeyond() { return Cat("a database above ", store::kDatabases - 1); }
 
 }  // namespace scoria::dump

@@ -125,4 +125,7 @@ std::string KeyNote(std::string_view key);
 // Rejects pending entries that are out of order or name no consumer, and names that are used twice.
 void CheckStreamState(const StreamState& state);
 
+// Why a key of a database that scoria lacks is unsupported.
+std::string DatabaseBeyond();
+
 }  // namespace scoria::dump

@@ -57,13 +57,15 @@ void RowCache::Shard::SetValue(const Item& item, Blob& value) {
   bytes += item.slot->charge();
 }
 
+void RowCache::Shard::Remove(Slot& slot) {
+  bytes -= slot.charge();
+  items.erase(Item{&slot});
+  Destroy(&slot);
+}
+
 void RowCache::Shard::Evict(size_t capacity) {
   for (int step = 0; bytes > capacity && !eviction.empty() && step < kMaxEvictionSteps; ++step) {
-    if (Slot* const slot = eviction.Step()) {
-      bytes -= slot->charge();
-      items.erase(Item{slot});
-      Destroy(slot);
-    }
+    if (Slot* const slot = eviction.Step()) Remove(*slot);
   }
 }
 
@@ -169,8 +171,13 @@ size_t RowCache::Clean(Slot& slot) {
   slot.dirty = false;
   slot.stored = static_cast<bool>(slot.value);
   const size_t charge = slot.charge();
-  shard.eviction.Add(slot);
-  shard.Evict(shard_capacity_);
+  // A large value that nobody has read is not worth the many rows that it would push out.
+  if (slot.direct && slot.uses == 0 && !slot.queued) {
+    shard.Remove(slot);
+  } else {
+    shard.eviction.Add(slot);
+    shard.Evict(shard_capacity_);
+  }
   return charge;
 }
 

@@ -107,6 +107,8 @@ class RowCache {
     const Item* Find(const Probe& probe) const;
     const Item& Add(const Probe& probe);
     void SetValue(const Item& item, Blob& value);
+    // For a slot that is not queued.
+    void Remove(Slot& slot);
     void Evict(size_t capacity);
   };
   static constexpr size_t kShards = 64;

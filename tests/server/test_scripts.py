@@ -42,6 +42,13 @@ class LongScripts(unittest.TestCase):
         self.assertEqual(self.admin("GET", "k"), b"before")
         self.assertEqual(code_of(self.admin("FUNCTION", "KILL")), "NOTBUSY")
 
+    def test_a_long_function_changes_its_variables_once(self):
+        client = self.server.client()
+        body = "calls = calls + 1 for i = 1, 1000000 do end return calls"
+        library = f"local calls = 0 redis.register_function('count', function() {body} end)"
+        client("FUNCTION", "LOAD", "#!lua name=counter\n" + library)
+        self.assertEqual([client("FCALL", "count", 0) for _ in range(2)], [1, 2])
+
     def test_clients_wait_for_a_script_within_the_limit(self):
         self.admin("CONFIG", "SET", "busy-reply-threshold", 60_000)
         self.admin("FUNCTION", "LOAD", SPINNING)

@@ -120,6 +120,24 @@ class Commands(RestoreTest):
         self.assertIn("3 left out", self.restore(resp(*log), "--skip-unsupported"))
         self.assertEqual(self.values(), {"plain": "1"})
 
+    def test_commands_for_a_database_above_15_are_left_out(self):
+        log = [
+            "SET low 1",
+            "SELECT 20",
+            "SET high 1",
+            "INCR high",
+            "FLUSHDB",
+            "SELECT 0",
+            "INCR low",
+        ]
+        self.assertIn('the key "high" of database 20', self.restore(resp(*log), status=1))
+        self.assertIn("1 left out", self.restore(resp(*log), "--skip-unsupported"))
+        self.assertEqual(self.values(), {"low": "2"})
+        moved = resp("SELECT 20", "SET high 1", "MOVE high 0")
+        self.assertIn(
+            "MOVE in database 20", self.restore(moved, "--replace", "--skip-unsupported", status=1)
+        )
+
     def test_a_misspelt_command_is_not_unsupported_data(self):
         self.assertIn("is unknown", self.restore(b"STE a 1", "--skip-unsupported", status=1))
 

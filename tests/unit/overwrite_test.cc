@@ -78,7 +78,7 @@ TEST_F(OverwriteTest, KeepsCountsAndIndexesThroughEveryKindOfChange) {
     };
     db->Execute(commands[random() % std::size(commands)]).IgnoreError();
     Advance(10ms);
-    if (step % 200 == 199) ASSERT_OK(db->Compact());
+    if (step % 200 == 199) RaiseIfError(db->Compact());
     if (step % 50 == 49) ExpectClean();
   }
 }

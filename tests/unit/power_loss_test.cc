@@ -4,6 +4,7 @@
 #include <random>
 
 #include "api/restore.h"
+#include "store/directory.h"
 #include "support/db_fixture.h"
 #include "support/faulty_disk.h"
 #include "support/history.h"
