@@ -11,20 +11,19 @@ from table import Table
 HOT_KEYS = 1000
 
 
-def hot_latency(server: Server, seconds: float) -> float:
-    """The p99, in milliseconds, of one client that reads keys that are in memory."""
-    words, flags = ["GET", "hot:__rand_int__"], ["-c", "1", "-r", str(HOT_KEYS)]
-    rate = server.redis_benchmark(words, 200, flags).per_second
-    return server.redis_benchmark(words, max(int(rate * seconds), 100), flags).p99_ms
+def hot_rate(server: Server, seconds: float) -> float:
+    """The round trips a second of one client that reads keys that are in memory."""
+    shape = {"keys": HOT_KEYS, "clients": 1, "pipeline": 1, "intervals": 2}
+    return server.load(["GET hot:{key}"], seconds=seconds, **shape)[1].per_second
 
 
 def isolation(pace: Pace, memory_mb: int = 64) -> None:
-    """The p99 of a client whose keys are hot, in ms, while another one does slow work."""
+    """The round trips a second of a client whose keys are hot, while another one does slow work."""
     records = 10 * memory_mb * 2**20 // RECORD_BYTES
     neighbours = {
         "Cold reads, 16 at a time": READ,
         "SUNIONSTORE of 200,000": "SUNIONSTORE copy set",
-        "SMEMBERS of 200,000": "SMEMBERS set",
+        "SINTERCARD of 200,000": "SINTERCARD 2 set copy",
     }
     columns = []
     for kind in Kind("scoria"), Kind("Kvrocks", workers=1):
@@ -33,18 +32,18 @@ def isolation(pace: Pace, memory_mb: int = 64) -> None:
             server.fill("SADD set m:{key}", 200_000)
             server.fill("SET hot:{key} {value}", HOT_KEYS)
             server.settle()
-            column = [hot_latency(server, pace.seconds)]
+            column = [hot_rate(server, pace.seconds)]
             for operation in neighbours.values():
                 shape = {"clients": 1, "keys": records, "pipeline": 16 if operation == READ else 1}
                 with out_of_page_cache(server), ThreadPoolExecutor(1) as pool:
-                    busy = pool.submit(server.load, [operation], seconds=4 * pace.seconds, **shape)
-                    column.append(hot_latency(server, pace.seconds))
+                    busy = pool.submit(server.load, [operation], seconds=3 * pace.seconds, **shape)
+                    column.append(hot_rate(server, pace.seconds))
                     busy.result()
                 server.settle()
             columns.append(column)
     table = Table("Beside", "scoria, one event loop", "Kvrocks, one worker")
-    for name, *latencies in zip(["Nothing", *neighbours], *columns):
-        table.add(name, *latencies)
+    for name, *rates in zip(["Nothing", *neighbours], *columns):
+        table.add(name, *rates)
 
 
 def scaling(pace: Pace) -> None:

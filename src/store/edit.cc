@@ -9,6 +9,8 @@ namespace {
 
 // About a millisecond, after which a command leaves its event loop.
 constexpr size_t kQuickWork = 10'000;
+// After this an edit that may wait stops holding up the keys that share its stripes.
+constexpr size_t kStripedWork = 2'000;
 // After this a read gives up its locks, which repays the write-back that the snapshot needs.
 constexpr size_t kLockedReadWork = 100'000;
 constexpr size_t kBytesPerWorkUnit = 512;
@@ -65,7 +67,7 @@ Edit::Edit(Store& store, const Scope& scope)
       held_(engine_.locks),
       snapshot_(scope.snapshot),
       db_(scope.db),
-      work_limit_(scope.may_wait ? kLockedReadWork : kQuickWork) {
+      work_limit_(scope.may_wait ? kStripedWork : kQuickWork) {
   if (snapshot_ != nullptr) {
     now_ = snapshot_->now();
     return;
@@ -272,6 +274,11 @@ void Edit::Swap(int a, int b) {
 
 void Edit::OnLongWork() {
   if (!scope_.may_wait) Raise(WouldBlock());
+  held_.Narrow();
+  if (work_ <= kLockedReadWork) {
+    work_limit_ = kLockedReadWork;
+    return;
+  }
   Detach();
   work_limit_ = std::numeric_limits<size_t>::max();
 }

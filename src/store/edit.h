@@ -32,9 +32,9 @@ struct Scope {
 // One atomic unit of work under key locks, with one frozen clock. It reads its own writes, and
 // nothing that it stages is seen by others before Commit(). Any method may raise a Fault.
 //
-// Two things happen by themselves. A long read moves to a snapshot and lets its keys go. And the
-// rows of a collection that the current savepoint created leave memory as they pile up, so a result
-// may be larger than the budget.
+// Three things happen by themselves. Long work narrows its locks to its very keys. A long read
+// moves to a snapshot and lets its keys go. And the rows of a collection that the current savepoint
+// created leave memory as they pile up, so a result may be larger than the budget.
 class Edit {
  public:
   // The most that an edit may hold in memory.

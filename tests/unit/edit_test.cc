@@ -224,5 +224,44 @@ TEST_F(EditTest, AThreadThatMayNotWaitIsTurnedAwayFromTheDiskAndFromHeldLocks) {
   EXPECT_TRUE(IsWouldBlock(Keys(loop).DbSize().status()));
 }
 
+TEST_F(EditTest, LongWorkHoldsUpItsOwnKeyAndNoOther) {
+  std::vector<std::string> names;
+  while (names.size() < 100'000) names.push_back(std::to_string(names.size()));
+  const std::vector<std::string_view> others(names.begin(), names.end());
+  const std::vector<std::string_view> own = {"k"};
+  const auto free = [&](Names keys) {
+    return store::KeyLocks::Held(store().engine().locks).Lock(keys, /*may_wait=*/false);
+  };
+  Edit edit(store(), {.keys = own, .writes = true});
+  EXPECT_FALSE(free(others));
+  edit.Charge(1'000'000);
+  EXPECT_TRUE(free(others));
+  EXPECT_FALSE(free(own));
+
+  std::jthread waiter([&] { EXPECT_EQ(Must(db->Get("k")), "written"); });
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  Entry(edit, "k").Save({}, {"written"});
+  EXPECT_OK(edit.Commit());
+}
+
+TEST_F(EditTest, NarrowedAndStripedHoldersExcludeEachOther) {
+  const auto count = [&](size_t work) {
+    for (int round = 0; round < 2000; ++round) {
+      EXPECT_OK(Change([&](Edit& edit) {
+        Entry entry(edit, "k");
+        edit.Charge(work);
+        std::this_thread::yield();
+        entry.Save({},
+                   {std::to_string(entry.exists() ? std::stoi(std::string(entry.body())) + 1 : 1)});
+      }));
+    }
+  };
+  {
+    const std::jthread threads[] = {std::jthread(count, 0), std::jthread(count, 50'000),
+                                    std::jthread(count, 50'000)};
+  }
+  EXPECT_EQ(Must(db->Get("k")), "6000");
+}
+
 }  // namespace
 }  // namespace scoria::test
