@@ -90,6 +90,7 @@ void Replayer::Run(Names words, bool typed) {
 }
 
 void Replayer::Omit(std::string_view key, std::string_view what) {
+  if (beyond_) return omissions_.Unsupported(*beyond_, key, what);
   omissions_.Unsupported(session_.context().db, key, what);
   RaiseIfError(Keys(session_.context()).Del({key}).status());
 }

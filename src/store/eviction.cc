@@ -32,9 +32,15 @@ uint32_t& Eviction::GhostOf(const Slot& slot) {
   return ghosts_[uint64_t{slot.hash} * ghosts_.size() >> 32];
 }
 
+void Eviction::Expect(size_t slots) {
+  const size_t wanted = std::bit_floor(slots);
+  if (ghosts_.size() < wanted || ghosts_.size() > 2 * wanted)
+    ghosts_ = std::vector<uint32_t>(wanted);
+}
+
 void Eviction::Add(Slot& slot) {
   if (slot.queued) return;
-  (!ghosts_.empty() && GhostOf(slot) == slot.hash ? main_ : trial_).Push(slot);
+  (GhostOf(slot) == slot.hash ? main_ : trial_).Push(slot);
 }
 
 Slot* Eviction::Step() {
@@ -46,12 +52,7 @@ Slot* Eviction::Step() {
     return nullptr;
   }
   if (slot.dirty) return nullptr;
-  if (on_trial) {
-    const size_t wanted = std::bit_floor(trial_.size + main_.size + 1);
-    if (ghosts_.size() < wanted || ghosts_.size() > 2 * wanted)
-      ghosts_ = std::vector<uint32_t>(wanted);
-    GhostOf(slot) = slot.hash;
-  }
+  if (on_trial) GhostOf(slot) = slot.hash;
   return &slot;
 }
 

@@ -13,6 +13,8 @@ class Eviction {
  public:
   static void NoteUse(Slot& slot) { slot.uses += slot.uses < kMaxUses ? 1 : 0; }
 
+  // Due before each new slot, with their number including it. Only this allocates.
+  void Expect(size_t slots);
   // Does nothing if the slot is queued already.
   void Add(Slot& slot);
   bool empty() const { return trial_.size + main_.size == 0; }

@@ -53,7 +53,8 @@ inline constexpr size_t kMinBlobBytes = size_t{16} << 10;
 
 // Whether a row's first version is put straight into its family, in its group's WriteBatch. That
 // spares a large value its copy in the journal's tables. It suits chunks alone: one is never
-// deleted, so no earlier group can name the row and undo it when the journal is replayed.
+// deleted, so no earlier group can name the row and undo it when the journal is replayed. And one
+// that is inserted lies past its string's end, out of sight if its group fails.
 inline bool SkipsJournal(Family family, size_t bytes) {
   return family == Family::kChunks && bytes >= kMinBlobBytes;
 }

@@ -37,6 +37,7 @@ const RowCache::Item* RowCache::Shard::Find(const Probe& probe) const {
 }
 
 const RowCache::Item& RowCache::Shard::Add(const Probe& probe) {
+  eviction.Expect(items.size() + 1);
   const RowKey& key = probe.key;
   Slot* const slot = new (::operator new(sizeof(Slot) + key.suffix.size())) Slot;
   slot->owner = key.owner;
@@ -130,7 +131,8 @@ RowCache::Replaced RowCache::Write(const RowKey& key, Blob value, Ticket ticket,
   Slot* const slot = item->slot;
   const bool newly_dirty = !std::exchange(slot->dirty, true);
   const size_t pinned_before = newly_dirty ? 0 : slot->charge();
-  const bool direct = newly_dirty && !slot->stored && SkipsJournal(key.family, value.size());
+  const bool direct =
+      is_new && newly_dirty && !slot->stored && SkipsJournal(key.family, value.size());
   slot->stored |= direct;
   slot->changed = true;
   shard.SetValue(*item, value);

@@ -126,12 +126,13 @@ class Commands(RestoreTest):
             "SELECT 20",
             "SET high 1",
             "INCR high",
+            "JSON.SET low $ 1",
             "FLUSHDB",
             "SELECT 0",
             "INCR low",
         ]
         self.assertIn('the key "high" of database 20', self.restore(resp(*log), status=1))
-        self.assertIn("1 left out", self.restore(resp(*log), "--skip-unsupported"))
+        self.assertIn("2 left out", self.restore(resp(*log), "--skip-unsupported"))
         self.assertEqual(self.values(), {"low": "2"})
         moved = resp("SELECT 20", "SET high 1", "MOVE high 0")
         self.assertIn(

@@ -103,6 +103,22 @@ TEST_P(DiskFault, GivesAnErrorKeepsReadingResumesAndLosesNothing) {
   EXPECT_EQ(Contents(*db), Contents(*intact));
 }
 
+using DiskFaultInAString = DiskFault;
+
+TEST_F(DiskFaultInAString, ShowsNoChunkOfTheFailedWrite) {
+  FaultyDisk disk;
+  const std::unique_ptr<Db> db = Open("db", {.file_system = disk.file_system()});
+  ASSERT_OK(db->Set("k", std::string(20'000, 'v')));
+  ASSERT_OK(db->SetRange("k", 1'000'000, "x"));
+  const std::optional<std::string> before = Must(db->Get("k"));
+
+  disk.SetHook([](Call /*call*/, const fs::path& /*file*/) { return Outcome::kNoSpace; });
+  // This fills a hole, and goes on past the end.
+  EXPECT_FALSE(db->SetRange("k", 900'000, std::string(300'000, 'y')).ok());
+  AwaitReads(*db);
+  EXPECT_TRUE(Must(db->Get("k")) == before);
+}
+
 INSTANTIATE_TEST_SUITE_P(Writes, DiskFault,
                          testing::Combine(testing::ValuesIn(kTargets),
                                           testing::Values(Outcome::kNoSpace, Outcome::kIoError)),
