@@ -65,6 +65,10 @@ Ticket Committer::CloseGroup() {
   const bool catalog_changed = catalog_ != closed_.catalog;
   if (catalog_changed) closed_.catalog = catalog_;
   BeginGroup(group_, catalog_changed ? &catalog_ : nullptr);
+  // Growing by doubling would take up to three times a large group's size.
+  size_t most_bytes = group_.size();
+  for (const GroupRow& row : open_rows_) most_bytes += row.slot->direct ? 0 : row.slot->charge();
+  group_.reserve(most_bytes);
   for (const GroupRow& row : open_rows_) {
     if (row.slot->direct) {
       batch_.Put(row.slot->key(), row.slot->value.view());
@@ -80,6 +84,8 @@ void Committer::LogOpenGroup() {
   try {
     const Ticket ticket = CloseGroup();
     batch_.Put({Family::kJournal, kJournalOwner, Big64(ticket).view()}, group_);
+    // RocksDB is about to copy it once more.
+    ShrinkGroup();
     const bool sync = fsync_ == Fsync::kAlways;
     RaiseIfError(rocks_.Write(batch_, sync ? Rocks::Log::kSynced : Rocks::Log::kWritten));
     if (sync) synced_ = ticket;
@@ -92,6 +98,10 @@ void Committer::LogOpenGroup() {
     FailUnlogged(OutOfMemory());
   }
   batch_.Clear();
+  ShrinkGroup();
+}
+
+void Committer::ShrinkGroup() {
   if (group_.capacity() > kMaxKeptGroupBytes) std::string().swap(group_);
 }
 

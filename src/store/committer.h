@@ -77,8 +77,9 @@ class Committer {
   void AddToOpenGroup(Staging& staging);
   void ShareKeyspaceIds();
   Ticket CloseGroup();
-  // Both need the turn to log.
+  // These three need the turn to log.
   void LogOpenGroup();
+  void ShrinkGroup();
   void FailUnlogged(const absl::Status& cause);
   void WithTurn(std::unique_lock<std::mutex>& lock, absl::FunctionRef<void()> work);
 

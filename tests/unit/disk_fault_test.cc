@@ -156,14 +156,13 @@ TEST_P(FlippedByte, IsReportedAndNeverServedOrSkipped) {
   const std::string_view kind = GetParam();
   for (int key = 0; key < kKeys; ++key) ASSERT_OK(db->Set(Cat(key), ValueOf(key)));
   if (kind != ".log") RaiseIfError(db->Compact());
+  CopyAsCrashed(scratch.path() / "crashed");
 
   std::mt19937_64 random(1);
   int reports = 0;
   for (int round = 0; round < Rounds(12) && !HasFailure(); ++round) {
     const ScratchDirectory copies;
-    CopyAsCrashed(copies.path() / "linked");
-    // The copy's tables are hard links, which must not be damaged.
-    fs::copy(copies.path() / "linked", copies.path() / "db", fs::copy_options::recursive);
+    fs::copy(scratch.path() / "crashed", copies.path() / "db", fs::copy_options::recursive);
     fs::path largest;
     for (const auto& file : fs::directory_iterator(copies.path() / "db" / "data")) {
       if (file.path().filename().string().find(kind) != std::string::npos &&
