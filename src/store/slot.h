@@ -28,10 +28,11 @@ struct Slot {
   size_t charge() const { return sizeof(Slot) + 64 + (suffix_size + value.size()) / 8 * 9; }
 };
 
-// Starts loading the front of a slot or a value into the processor's cache. Any address will do.
+// Starts loading the front of a slot or a value into the processor's cache.
 inline void PrefetchMemory(const void* address) {
+  if (address == nullptr) return;
   __builtin_prefetch(address);
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(address) + 64));
+  __builtin_prefetch(static_cast<const char*>(address) + 64);
 }
 
 }  // namespace scoria::store
