@@ -87,6 +87,17 @@ struct Rocks::Environment {
     return FromRocks(status.ok() ? rocksdb::Status(log_failure.Get()) : status);
   }
 
+  // Each opening starts a log, and RocksDB keeps them all until something is written.
+  void DeleteEmptyLogs() const {
+    std::vector<rocksdb::Env::FileAttributes> files;
+    env->GetChildrenFileAttributes(folder, &files).PermitUncheckedError();
+    for (const auto& file : files) {
+      if (file.size_bytes == 0 && file.name.ends_with(".log")) {
+        env->DeleteFile(folder + "/" + file.name).PermitUncheckedError();
+      }
+    }
+  }
+
   absl::Status Open(Rocks& rocks, bool read_only = false) const {
     return OpenRocks(options, folder, read_only, rocks.handles_, rocks.db_);
   }
@@ -106,6 +117,7 @@ absl::StatusOr<std::unique_ptr<Rocks>> Rocks::Open(const Setup& setup) {
   options.create_if_missing = options.create_missing_column_families = setup.create;
   options.listeners.push_back(
       std::make_shared<Listener>(rocks->stalled_families_, setup.on_background_error));
+  rocks->environment_->DeleteEmptyLogs();
   SCORIA_RETURN_IF_ERROR(rocks->environment_->Open(*rocks));
   options.create_if_missing = options.create_missing_column_families = false;
   return rocks;

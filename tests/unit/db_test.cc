@@ -55,6 +55,20 @@ TEST_F(DbTest, DoesNotStartAfreshWhenItsDataIsMissing) {
               HasSubstr("CURRENT"));
 }
 
+TEST_F(DbTest, OpeningAgainAndAgainLeavesNoFilesBehind) {
+  ASSERT_TRUE(db->Set("key", "value").ok());
+  db.reset();
+  const fs::path directory = scratch.path() / "db";
+  const auto files_after_ten_visits = [&] {
+    for (int visit = 0; visit < 10; ++visit) {
+      EXPECT_EQ(ValueOrRaise(ValueOrRaise(Db::Open(directory))->Get("key")), "value");
+    }
+    return Listing(directory).size();
+  };
+  const size_t files = files_after_ten_visits();
+  EXPECT_LE(files_after_ten_visits(), files);
+}
+
 TEST_F(DbTest, CreatesNothingUnlessAllowed) {
   const fs::path missing = scratch.path() / "missing";
   EXPECT_TRUE(absl::IsNotFound(Db::Open(missing, {.create_if_missing = false}).status()));
