@@ -122,7 +122,7 @@ std::vector<Backlog::Place> Backlog::Places() {
   return places;
 }
 
-void Backlog::Release(const Place& place, absl::Span<Slot* const> slots) {
+void Backlog::Release(const Place& place, absl::Span<Slot* const> slots, bool dead) {
   if (slots.empty()) return;
   const std::shared_ptr<Run> run = Find(place);
   const std::lock_guard run_lock(run->lock);
@@ -131,7 +131,7 @@ void Backlog::Release(const Place& place, absl::Span<Slot* const> slots) {
   auto at = run->sorted.find(Ranked(slots.front()->suffix()));
   for (Slot* slot : slots) {
     while (at->slot() != slot) ++at;
-    const size_t charge = cache_.Clean(*slot);
+    const size_t charge = cache_.Clean(*slot, dead);
     at = charge == 0 ? std::next(at) : run->sorted.erase(at);
     freed += charge;
   }

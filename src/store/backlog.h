@@ -33,8 +33,8 @@ class Backlog {
   // only one thread at a time may be about to do.
   std::vector<Slot*> Slots(const Range& range, size_t limit);
   // Takes `slots`, a run of one place that has been written back, off the list, unless they have
-  // changed since.
-  void Release(const Place& place, absl::Span<Slot* const> slots);
+  // changed since. `dead` says that their owner is gone.
+  void Release(const Place& place, absl::Span<Slot* const> slots, bool dead);
 
   // The memory that the rows pin.
   size_t bytes() const { return static_cast<size_t>(bytes_.load(std::memory_order_relaxed)); }

@@ -20,6 +20,14 @@ void Destroy(Slot* slot) {
   ::operator delete(slot);
 }
 
+bool WorthKeeping(const Slot& written) {
+  // A large value that nobody has read is not worth the many rows that it would push out.
+  if (written.direct) return written.uses > 0;
+  // The rows of these families are looked up only where they are known to be.
+  return written.value || (written.family != Family::kList && written.family != Family::kExpiry &&
+                           written.family != Family::kZSetScores);
+}
+
 }  // namespace
 
 RowCache::RowCache(size_t capacity) : shard_capacity_(capacity / kShards), seed_(RandomBits()) {}
@@ -166,15 +174,14 @@ std::optional<Blob> RowCache::TakeForWriteBack(Slot& slot) {
   return slot.value;
 }
 
-size_t RowCache::Clean(Slot& slot) {
+size_t RowCache::Clean(Slot& slot, bool dead) {
   Shard& shard = ShardOf(slot.hash);
   const std::lock_guard lock(shard.lock);
   if (slot.changed) return 0;
   slot.dirty = false;
   slot.stored = static_cast<bool>(slot.value);
   const size_t charge = slot.charge();
-  // A large value that nobody has read is not worth the many rows that it would push out.
-  if (slot.direct && slot.uses == 0 && !slot.queued) {
+  if (!slot.queued && (dead || !WorthKeeping(slot))) {
     shard.Remove(slot);
   } else {
     shard.eviction.Add(slot);

@@ -54,8 +54,8 @@ class RowCache {
   // saw it.
   std::optional<Blob> TakeForWriteBack(Slot& slot);
   // After the write-back: frees the slot for eviction and returns its charge, or returns zero if it
-  // has changed again.
-  size_t Clean(Slot& slot);
+  // has changed again. `dead` says that its owner is gone.
+  size_t Clean(Slot& slot, bool dead);
 
   void Clear();
   Usage usage();

@@ -36,7 +36,8 @@ class WriteBack::Slice {
     // A row must not reach RocksDB before the rest of its edit is in the log.
     SCORIA_RETURN_IF_ERROR(owner_.committer_.Await(owner_.committer_.latest()));
     if (!discard_) SCORIA_RETURN_IF_ERROR(owner_.rocks_.Write(batch_, Rocks::Log::kNone));
-    for (const auto& [place, slots] : runs_) owner_.backlog_.Release(place, slots);
+    for (const auto& [place, slots] : runs_)
+      owner_.backlog_.Release(place, slots, /*dead=*/discard_);
     return absl::OkStatus();
   }
 

@@ -51,10 +51,24 @@ TEST_F(RowCacheTest, ADirtyRowStaysUntilItIsClean) {
     Read(2, 3 * kRoom);
     ASSERT_TRUE(cache.Peek(row));
     cache.TakeForWriteBack(slot);
-    ASSERT_GT(cache.Clean(slot), 0U);
+    ASSERT_GT(cache.Clean(slot, /*dead=*/false), 0U);
     Read(3, 3 * kRoom);
     EXPECT_FALSE(cache.Peek(row));
   }
+}
+
+TEST_F(RowCacheTest, RowsThatNobodyWillReadLeaveOnceTheyAreClean) {
+  const auto kept = [&](const RowKey& row, const Blob& written, bool dead) {
+    Slot& slot = *cache.Write(row, written, /*ticket=*/1, /*is_new=*/false).slot;
+    cache.TakeForWriteBack(slot);
+    cache.Clean(slot, dead);
+    return cache.Peek(row).has_value();
+  };
+  EXPECT_FALSE(kept({Family::kSet, 1, "of a deleted set"}, value, /*dead=*/true));
+  EXPECT_FALSE(kept({Family::kList, 2, "popped"}, Blob(), /*dead=*/false));
+  EXPECT_EQ(cache.usage().bytes, 0U);
+  EXPECT_TRUE(kept({Family::kList, 2, "pushed"}, value, /*dead=*/false));
+  EXPECT_TRUE(kept({Family::kKeys, 3, "deleted"}, Blob(), /*dead=*/false));
 }
 
 }  // namespace
