@@ -205,6 +205,8 @@ absl::InlinedVector<ScoreRange, 9> Area::Cover() const {
 }
 
 std::optional<double> Area::DistanceIfInside(GeoPoint point) const {
+  // No path is shorter than the one due north or south. The margin is for rounding.
+  if (MeridianDistance(point.latitude, center_.latitude) > reach_ * 1.001 + 1) return std::nullopt;
   if (!is_circle_ && (MeridianDistance(point.latitude, center_.latitude) > half_height_ ||
                       Distance(point, {center_.longitude, point.latitude}) > half_width_)) {
     return std::nullopt;

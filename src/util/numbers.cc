@@ -113,7 +113,7 @@ NumberText::NumberText(double value) {
     return;
   }
   if (std::abs(value) <= kLargestPlainInteger && value == std::trunc(value)) {
-    *this = NumberText(static_cast<int64_t>(value));
+    size_ = std::to_chars(text_, std::end(text_), static_cast<int64_t>(value)).ptr - text_;
     return;
   }
   const Decimal decimal = Grisu2(std::abs(value));
