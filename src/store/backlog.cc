@@ -10,7 +10,6 @@ namespace {
 
 // What a thread that may not wait is allowed to sort: a millisecond's worth.
 constexpr size_t kMaxQuickSort = 4096;
-constexpr size_t kLookahead = 16;
 
 // A suffix with its first bytes as numbers, which settle most comparisons without reading it.
 struct Ranked {
@@ -129,7 +128,10 @@ void Backlog::Release(const Place& place, absl::Span<Slot* const> slots, bool de
   ++epoch_;
   size_t freed = 0;
   auto at = run->sorted.find(Ranked(slots.front()->suffix()));
-  for (Slot* slot : slots) {
+  for (size_t index = 0; index < slots.size(); ++index) {
+    if (dead && index + kLookahead < slots.size())
+      cache_.PrefetchPlace(slots[index + kLookahead]->key());
+    Slot* const slot = slots[index];
     while (at->slot() != slot) ++at;
     const size_t charge = cache_.Clean(*slot, dead);
     at = charge == 0 ? std::next(at) : run->sorted.erase(at);

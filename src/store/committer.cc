@@ -43,7 +43,10 @@ absl::StatusOr<Ticket> Committer::Publish(Staging& staging, const Tally& tally) 
 }
 
 void Committer::AddToOpenGroup(Staging& staging) {
-  for (Staging::Row& row : staging.rows()) {
+  const absl::Span<Staging::Row> rows = staging.rows();
+  for (size_t at = 0; at < rows.size(); ++at) {
+    if (at + kLookahead < rows.size()) cache_.PrefetchPlace(staging.KeyOf(rows[at + kLookahead]));
+    Staging::Row& row = rows[at];
     RowCache::Replaced write =
         cache_.Write(staging.KeyOf(row), std::move(row.value), open_, row.is_new);
     backlog_.Add(write);

@@ -9,6 +9,7 @@
 
 #include "util/blob.h"
 #include "util/bytes.h"
+#include "util/hash.h"
 
 // Where rows live. docs/format.md describes every byte.
 namespace scoria::store {
@@ -77,6 +78,10 @@ struct RowKey {
   std::string_view suffix;
 
   friend auto operator<=>(const RowKey&, const RowKey&) = default;
+  uint64_t Hash(uint64_t seed) const {
+    const uint64_t place = owner * kFamilyNames.size() + static_cast<uint64_t>(family);
+    return StableHash(suffix, seed + place * 0x9E3779B97F4A7C15ULL);
+  }
 };
 
 inline constexpr RowKey kSeedRow{Family::kSystem, kStateTable, "seed"};

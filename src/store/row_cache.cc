@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <mutex>
 
-#include "util/hash.h"
 #include "util/random.h"
 
 namespace scoria::store {
@@ -33,9 +32,7 @@ bool WorthKeeping(const Slot& written) {
 RowCache::RowCache(size_t capacity) : shard_capacity_(capacity / kShards), seed_(RandomBits()) {}
 
 RowCache::Probe RowCache::ProbeFor(const RowKey& key) const {
-  const uint64_t place = key.owner * kFamilyNames.size() + static_cast<uint64_t>(key.family);
-  return {key,
-          static_cast<uint32_t>(StableHash(key.suffix, seed_ + place * 0x9E3779B97F4A7C15ULL))};
+  return {key, static_cast<uint32_t>(key.Hash(seed_))};
 }
 
 const RowCache::Item* RowCache::Shard::Find(const Probe& probe) const {
@@ -97,15 +94,19 @@ std::optional<Blob> RowCache::Peek(const RowKey& key) {
   return item != nullptr ? std::optional(item->slot->value) : std::nullopt;
 }
 
+void RowCache::PrefetchTable(Touch touch) {
+  Shard& shard = ShardOf(touch.hash);
+  const std::lock_guard lock(shard.lock);
+  shard.items.prefetch(touch);
+}
+
 void RowCache::Prefetch(absl::Span<const RowKey> rows) {
   std::array<Touch, kMaxPrefetch> room;
   const absl::Span<Touch> touches = absl::MakeSpan(room).subspan(0, rows.size());
   // First the tables, then the rows that they point to.
   for (size_t at = 0; at < touches.size(); ++at) {
     touches[at] = {ProbeFor(rows[at]).hash};
-    Shard& shard = ShardOf(touches[at].hash);
-    const std::lock_guard lock(shard.lock);
-    shard.items.prefetch(touches[at]);
+    PrefetchTable(touches[at]);
   }
   for (const Touch& touch : touches) {
     Shard& shard = ShardOf(touch.hash);

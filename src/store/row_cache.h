@@ -40,6 +40,8 @@ class RowCache {
   // Draws these rows towards the processor, overlapping the memory waits that Find() would sit
   // through one by one. Needs no key lock.
   void Prefetch(absl::Span<const RowKey> rows);
+  // The same for a row that is about to be added or removed, where only the table is read.
+  void PrefetchPlace(const RowKey& key) { PrefetchTable({ProbeFor(key).hash}); }
   // Remembers what RocksDB holds, unless the cache already knows better.
   void Fill(const RowKey& key, Blob value);
   // Makes `value` the row's latest version, and keeps the slot until Clean(). `is_new` promises
@@ -114,6 +116,7 @@ class RowCache {
   static constexpr size_t kShards = 64;
 
   Probe ProbeFor(const RowKey& key) const;
+  void PrefetchTable(Touch touch);
   Shard& ShardOf(uint32_t hash) { return shards_[hash % kShards]; }
 
   const size_t shard_capacity_;

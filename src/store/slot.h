@@ -28,6 +28,9 @@ struct Slot {
   size_t charge() const { return sizeof(Slot) + 64 + (suffix_size + value.size()) / 8 * 9; }
 };
 
+// How many rows ahead a loop prefetches.
+inline constexpr size_t kLookahead = 16;
+
 // Starts loading the front of a slot or a value into the processor's cache.
 inline void PrefetchMemory(const void* address) {
   if (address == nullptr) return;

@@ -4,7 +4,7 @@
 
 #include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/hash/hash.h"
+#include "util/random.h"
 
 namespace scoria::store {
 namespace {
@@ -43,10 +43,7 @@ class Staging::Index {
     using is_transparent = void;
     static RowKey KeyOf(const RowKey& key) { return key; }
     RowKey KeyOf(uint32_t position) const { return staging->KeyOf(staging->rows_[position]); }
-    size_t operator()(const auto& row) const {
-      const RowKey key = KeyOf(row);
-      return absl::HashOf(key.family, key.owner, key.suffix);
-    }
+    size_t operator()(const auto& row) const { return KeyOf(row).Hash(staging->index_->seed_); }
     const Staging* staging;
   };
   struct Equal : ByKey {
@@ -61,6 +58,7 @@ class Staging::Index {
   }
 
   const Staging& staging_;
+  const uint64_t seed_ = RandomBits();
   absl::flat_hash_set<uint32_t, ByKey, Equal> hashed_;
   absl::btree_set<uint32_t, Less> ordered_;
 };
