@@ -84,7 +84,7 @@ verb_test() {
 
 verb_soak() {
   SCORIA_TEST_SCALE=${SCORIA_TEST_SCALE:-100} verb_test --verbose --timeout 14400 --tests-regex \
-    'power_loss|disk_fault|test_kill|linearizability|_race_|fuzz|test_limits' "$@"
+    'power_loss|disk_fault|test_kill|linearizability|_race_|fuzz|test_(limits|listeners|dump)' "$@"
 }
 
 verb_matrix() {

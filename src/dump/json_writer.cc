@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "dump/json_lines.h"
 #include "util/numbers.h"
+#include "util/status.h"
 #include "util/text.h"
 
 namespace scoria::dump::jsonl {
@@ -18,14 +20,24 @@ using Pending = StreamState::Pending;
 constexpr size_t kLineBytes = size_t{1} << 20;
 constexpr size_t kElementOverhead = 8;
 
-// Text as it is, and bytes that are not UTF-8 in base 64.
+// An escape takes up to six bytes, so a large bitmap would outgrow the longest line that is read.
+bool SwellsAsText(std::string_view bytes) {
+  constexpr size_t kHarmlessBytes = size_t{16} << 20;
+  const auto escaped = [](char c) { return absl::ascii_iscntrl(c) || c == '"' || c == '\\'; };
+  return bytes.size() > kHarmlessBytes &&
+         std::cmp_greater(std::ranges::count_if(bytes, escaped), bytes.size() / 8);
+}
+
+// Text as it is, and other bytes in base 64.
 Json FromBytes(std::string_view bytes) {
-  Json text = bytes;
-  // Two ways of dealing with invalid bytes agree only if there are none.
-  if (std::ranges::all_of(bytes, absl::ascii_isascii) ||
-      text.dump(-1, ' ', false, Json::error_handler_t::ignore) ==
-          text.dump(-1, ' ', false, Json::error_handler_t::replace)) {
-    return text;
+  if (!SwellsAsText(bytes)) {
+    Json text = bytes;
+    // Two ways of dealing with invalid bytes agree only if there are none.
+    if (std::ranges::all_of(bytes, absl::ascii_isascii) ||
+        text.dump(-1, ' ', false, Json::error_handler_t::ignore) ==
+            text.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+      return text;
+    }
   }
   return {{"base64", absl::Base64Escape(ToAbsl(bytes))}};
 }
@@ -136,7 +148,12 @@ class Writer final : public FileWriter {
 
   void WriteLine(const Json& line) {
     written_ = true;
-    out_.Write(line.dump());
+    const std::string text = line.dump();
+    if (text.size() >= Input::kMaxRun) {
+      Raise(absl::ResourceExhaustedError(
+          "a line of the dump would be over the limit of 1 GB; use another format"));
+    }
+    out_.Write(text);
     out_.WriteByte('\n');
   }
 

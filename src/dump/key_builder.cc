@@ -62,9 +62,6 @@ KeyBuilder::KeyBuilder(Edit& edit, const Key& key)
 }
 
 void KeyBuilder::Add(const Element& element) {
-  if (std::max(element.bytes.size(), element.value.size()) > StringValue::kMaxSize) {
-    Reject("a string is over the limit of 512 MB");
-  }
   ++added_;
   if (members_) {
     AddField(element);
@@ -75,6 +72,8 @@ void KeyBuilder::Add(const Element& element) {
     sorted_set_->Add(element.bytes, element.score);
   } else {
     if (added_ > 1) Reject("a string has more than one value");
+    if (element.bytes.size() > StringValue::kMaxSize)
+      Reject("a string is over the limit of 512 MB");
     StringValue string(entry_);
     string.Assign(element.bytes, deadline_);
     entry_ = string.entry();

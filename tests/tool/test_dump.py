@@ -5,6 +5,7 @@ import json
 import subprocess
 from pathlib import Path
 
+from support.scale import long_form
 from support.servers import REDIS_BIN, SCORIA, Redis, Scoria, needs_redis, wait_until
 from transfer import (
     FAR,
@@ -150,6 +151,25 @@ class Alone(TransferTest):
         self.assertEqual({path.name: path.read_text() for path in out.iterdir()}, {"file": "old"})
         self.tool("dump", "--format", "rdb", "--match", "none", out / "file")
         self.assertEqual([path.read_bytes()[:5] for path in out.iterdir()], [b"REDIS"])
+
+    def test_a_large_bitmap_does_not_swell_in_json(self):
+        self.restore(b"SETBIT bits 160000001 1")
+        lines = self.dump("jsonl")
+        self.assertLess(len(lines), 27_000_000)
+        self.restore(lines, "--replace")
+        self.assertEqual(self.tool("cli", "BITPOS", "bits", 1).stdout, b"160000001\n")
+
+    @long_form
+    def test_an_element_that_is_larger_than_any_string_goes_round(self):
+        size = (512 << 20) + 1
+        self.tool("cli", "--create", stdin=b"HSET hash field " + b"x" * size)
+        for form in ["scoria", "rdb", "jsonl", "resp"]:
+            with self.subTest(form):
+                db = self.scratch / form
+                self.restore(self.dump(form), db=db)
+                self.assertEqual(
+                    int(self.tool("cli", "HSTRLEN", "hash", "field", db=db).stdout), size
+                )
 
     def test_a_full_disk_is_an_error(self):
         self.restore(b"SET a 1")
