@@ -1,3 +1,4 @@
+#include "resp/reply.h"
 #include "scoria/db.h"
 #include "scoria/scoria.h"
 #include "util/status.h"
@@ -87,8 +88,11 @@ scoria_reply* scoria_execute(scoria_db* db, size_t count, const char* const* wor
       if (words[i] == nullptr) return NullArgument();
       command[i] = sizes != nullptr ? std::string_view(words[i], sizes[i]) : words[i];
     }
-    SCORIA_ASSIGN_OR_RETURN(Value value, reinterpret_cast<Db*>(db)->Execute(command));
-    return NewReply(std::move(value));
+    absl::StatusOr<Value> value = reinterpret_cast<Db*>(db)->Execute(command);
+    if (value.ok()) return NewReply(*std::move(value));
+    // A script's error has its code already.
+    if (absl::IsUnknown(value.status())) return value.status();
+    return NewError(scoria::resp::ErrorText(value.status()));
   });
   return reply != nullptr ? reply : error;
 }

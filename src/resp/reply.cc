@@ -11,6 +11,7 @@ namespace scoria::resp {
 namespace {
 
 constexpr size_t kPieceBytes = size_t{256} << 10;
+constexpr uint64_t kMaxSpooledBytes = uint64_t{8} << 30;
 // What an idle connection may keep allocated.
 constexpr size_t kMaxKeptBytes = size_t{64} << 10;
 
@@ -37,6 +38,13 @@ class HeaderText {
 
 }  // namespace
 
+std::string ErrorText(const absl::Status& status) {
+  const std::string_view message = MessageOf(status);
+  const std::string_view first_word = message.substr(0, message.find(' '));
+  const bool has_code = std::ranges::find(kErrorCodes, first_word) != std::end(kErrorCodes);
+  return has_code ? std::string(message) : Cat("ERR ", message);
+}
+
 void Reply::Header(char kind, int64_t number) { Raw(HeaderText(kind, number).view()); }
 
 void Reply::Line(char kind, std::string_view text) {
@@ -48,12 +56,9 @@ void Reply::Line(char kind, std::string_view text) {
 }
 
 void Reply::Error(const absl::Status& status) {
-  const std::string_view message = MessageOf(status);
-  const std::string_view first_word = message.substr(0, message.find(' '));
-  const bool has_code = std::ranges::find(kErrorCodes, first_word) != std::end(kErrorCodes);
   // An error may report that the spool is full, so it never goes there itself.
   const auto* const directory = std::exchange(spool_directory_, nullptr);
-  RawError(has_code ? std::string(message) : Cat("ERR ", message));
+  RawError(ErrorText(status));
   spool_directory_ = directory;
 }
 
@@ -100,6 +105,16 @@ bool Reply::ReplaceWithError(Mark start, Mark end, const absl::Status& status) {
 }
 
 void Reply::Spool() {
+  if (mark() > kMaxSpooledBytes) {
+    Raise(absl::ResourceExhaustedError(
+        Cat("a reply may have at most ", kMaxSpooledBytes >> 30, " GB; ask for it in parts")));
+  }
+  // The database needs that disk too. If its space cannot be read, the write below says why.
+  std::error_code ignored;
+  if (mark() > std::filesystem::space(*spool_directory_, ignored).available) {
+    Raise(absl::ResourceExhaustedError(
+        "a reply may take at most half of the free disk space; ask for it in parts"));
+  }
   if (!spool_) spool_ = ValueOrRaise(File::Temporary(*spool_directory_));
   RaiseIfError(spool_.WriteAt(spooled_, buffer_));
   spooled_ += buffer_.size();

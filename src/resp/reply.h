@@ -12,9 +12,13 @@
 
 namespace scoria::resp {
 
+// The message, after the code ERR unless it starts with one of Redis's other codes.
+std::string ErrorText(const absl::Status& status);
+
 // Encodes replies in RESP2 or RESP3, and hands the bytes out again in pieces. With a spool
 // directory its memory is bounded: what exceeds a few megabytes waits in a nameless file, so a slow
-// reader holds no lock, snapshot or thread. Writing raises a Fault if that file cannot be written.
+// reader holds no lock, snapshot or thread. Writing raises a Fault if that file cannot be written,
+// or would be too large.
 class Reply {
  public:
   // A place between two replies, or between two items of one.
@@ -30,7 +34,6 @@ class Reply {
   void Ok() { Raw("+OK\r\n"); }
   // Line breaks in `text` become spaces, here and in errors.
   void Status(std::string_view text) { Line('+', text); }
-  // Adds the code ERR unless the message starts with one of Redis's other codes.
   void Error(const absl::Status& status);
   // `text` starts with its code.
   void RawError(std::string_view text) { Line('-', text); }
