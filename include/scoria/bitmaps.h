@@ -40,7 +40,7 @@ struct BitFieldOp {
 
 // Strings as arrays of bits. Bit 0 is the highest of the first byte, and a missing key, like all
 // that lies beyond a string's end, is zeros. Stretches that were never written take no space, and
-// no time to count or combine.
+// no time to count or combine. An offset above kMaxBitOffset is InvalidArgument.
 class Bitmaps {
  public:
   static constexpr uint64_t kMaxBitOffset = (uint64_t{1} << 32) - 1;
@@ -58,7 +58,9 @@ class Bitmaps {
   absl::StatusOr<std::optional<uint64_t>> BitPos(std::string_view key, bool bit,
                                                  const BitRange& range = {});
   // BITOP. Replaces `destination`, which may be a source, with a string as long as the longest
-  // source, and returns that length. An empty result deletes it.
+  // source, and returns that length. An empty result deletes it. InvalidArgument unless kNot has
+  // one source, kDiff, kDiff1 and kAndOr at least two, and the others at least one. O(bytes
+  // stored); kNot is O(length).
   absl::StatusOr<uint64_t> BitOp(BitOperator op, std::string_view destination, Names sources);
   // BITFIELD and BITFIELD_RO. For each step in turn: the field's value, its old one for kSet, its
   // new one for kIncrBy, or nullopt if Overflow::kFail left it alone.

@@ -62,7 +62,7 @@ class Geo {
                                     When when = When::kAlways);
   // GEOPOS. nullopt for each member that is missing.
   absl::StatusOr<std::vector<std::optional<GeoPoint>>> GeoPos(std::string_view key, Names members);
-  // GEOHASH: standard geohashes of 11 characters.
+  // GEOHASH: standard geohashes of 11 characters. nullopt for each member that is missing.
   absl::StatusOr<std::vector<std::optional<std::string>>> GeoHash(std::string_view key,
                                                                   Names members);
   // GEODIST, on a sphere. nullopt if either member is missing.

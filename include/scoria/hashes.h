@@ -37,7 +37,7 @@ class Hashes {
  public:
   explicit Hashes(const Context& context) : context_(context) {}
 
-  // HSET. Returns how many fields are new. Clears the deadlines of the fields.
+  // HSET and HMSET. Returns how many fields are new. Clears the deadlines of the fields.
   absl::StatusOr<uint64_t> HSet(std::string_view key, absl::Span<const NameValue> fields);
   absl::StatusOr<uint64_t> HSet(std::string_view key, std::string_view field,
                                 std::string_view value);
@@ -75,7 +75,7 @@ class Hashes {
   // and are not yet swept.
   absl::StatusOr<uint64_t> HLen(std::string_view key);
 
-  // HGETALL, HKEYS and HVALS.
+  // HGETALL, HKEYS and HVALS. O(fields); only the Each form is bounded in memory.
   absl::StatusOr<std::vector<HashField>> HGetAll(std::string_view key);
   absl::Status HGetAllEach(std::string_view key, FieldVisitor visit);
   absl::StatusOr<std::vector<std::string>> HKeys(std::string_view key);
@@ -90,7 +90,7 @@ class Hashes {
   // OutOfRange below -10,000,000.
   absl::Status HRandFieldEach(std::string_view key, int64_t count, FieldVisitor visit);
 
-  // HPEXPIRE and HPEXPIREAT.
+  // HEXPIRE, HPEXPIRE, HEXPIREAT and HPEXPIREAT.
   absl::StatusOr<std::vector<FieldExpired>> HExpire(std::string_view key, Names fields,
                                                     std::chrono::milliseconds ttl,
                                                     ExpireIf condition = {});
@@ -98,7 +98,7 @@ class Hashes {
                                                       Deadline deadline, ExpireIf condition = {});
   // HPERSIST.
   absl::StatusOr<std::vector<FieldPersisted>> HPersist(std::string_view key, Names fields);
-  // HPTTL and HPEXPIRETIME. nullopt for a field that is missing.
+  // HTTL, HPTTL, HEXPIRETIME and HPEXPIRETIME. nullopt for a field that is missing.
   absl::StatusOr<std::vector<std::optional<Lifetime>>> HTtl(std::string_view key, Names fields);
 
  private:

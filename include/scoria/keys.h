@@ -33,9 +33,9 @@ class Keys {
  public:
   explicit Keys(const Context& context) : context_(context) {}
 
-  // DEL. Returns how many keys existed.
+  // DEL and UNLINK. Returns how many keys existed.
   absl::StatusOr<uint64_t> Del(Names keys);
-  // EXISTS. A key that is named twice counts twice.
+  // EXISTS and TOUCH. A key that is named twice counts twice.
   absl::StatusOr<uint64_t> Exists(Names keys);
   // TYPE. nullopt if the key is missing.
   absl::StatusOr<std::optional<KeyType>> Type(std::string_view key);
@@ -50,14 +50,14 @@ class Keys {
   // database.
   absl::StatusOr<bool> Move(std::string_view key, int db);
 
-  // PEXPIRE and PEXPIREAT. A time that has passed deletes the key. Returns false if the key is
-  // missing or the condition fails.
+  // EXPIRE, PEXPIRE, EXPIREAT and PEXPIREAT. A time that has passed deletes the key. Returns false
+  // if the key is missing or the condition fails.
   absl::StatusOr<bool> Expire(std::string_view key, std::chrono::milliseconds ttl,
                               ExpireIf condition = {});
   absl::StatusOr<bool> ExpireAt(std::string_view key, Deadline deadline, ExpireIf condition = {});
   // PERSIST. Returns whether there was a deadline to lift.
   absl::StatusOr<bool> Persist(std::string_view key);
-  // PTTL and PEXPIRETIME. nullopt if the key is missing.
+  // TTL, PTTL, EXPIRETIME and PEXPIRETIME. nullopt if the key is missing.
   absl::StatusOr<std::optional<Lifetime>> Ttl(std::string_view key);
 
   // SCAN, in byte order, starting with cursor 0. A key that exists throughout is returned. The

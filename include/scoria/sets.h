@@ -28,7 +28,7 @@ class Sets {
   // SISMEMBER and SMISMEMBER.
   absl::StatusOr<bool> SIsMember(std::string_view key, std::string_view member);
   absl::StatusOr<std::vector<bool>> SMIsMember(std::string_view key, Names members);
-  // SMEMBERS.
+  // SMEMBERS. O(members); only the Each form is bounded in memory.
   absl::StatusOr<std::vector<std::string>> SMembers(std::string_view key);
   absl::Status SMembersEach(std::string_view key, Visitor visit);
   // SSCAN, starting with cursor 0. A member that is there throughout is returned. Cursors never
@@ -48,8 +48,8 @@ class Sets {
   absl::Status SPopInto(std::string_view key, uint64_t count,
                         absl::FunctionRef<void(std::string_view)> take);
 
-  // SINTER, which takes time by the smallest set; SUNION; and SDIFF, which takes time by the first.
-  // All need at least one key.
+  // SINTER, which takes time by the smallest set; SUNION, by all together; and SDIFF, by the first.
+  // InvalidArgument with no key.
   absl::StatusOr<std::vector<std::string>> SInter(Names keys);
   absl::StatusOr<std::vector<std::string>> SUnion(Names keys);
   absl::StatusOr<std::vector<std::string>> SDiff(Names keys);

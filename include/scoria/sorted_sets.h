@@ -138,7 +138,8 @@ class SortedSets {
   // ZCOUNT and ZLEXCOUNT, in O(log n).
   absl::StatusOr<uint64_t> ZCount(std::string_view key, const ZSelection& range);
 
-  // ZRANGE, in all its forms.
+  // ZRANGE, ZREVRANGE, ZRANGEBYSCORE, ZREVRANGEBYSCORE, ZRANGEBYLEX and ZREVRANGEBYLEX. O(log n),
+  // plus the members returned.
   absl::StatusOr<std::vector<ScoredMember>> ZRange(std::string_view key, const ZSelection& range,
                                                    ZRangeOptions options = {});
   absl::Status ZRangeEach(std::string_view key, const ZSelection& range, ZRangeOptions options,
@@ -157,7 +158,9 @@ class SortedSets {
                                    const ScanOptions& options = {});
 
   // ZUNION, ZINTER and ZDIFF, in order of score. A plain set is an input whose scores are 1. The
-  // Each and Store forms need only a few megabytes, whatever the size of inputs and result.
+  // Each and Store forms need only a few megabytes, whatever the size of inputs and result. They
+  // read the inputs, for an intersection only as many members of each as the smallest has, and sort
+  // the result. InvalidArgument with no key, a weight that is NaN, or the wrong number of weights.
   absl::StatusOr<std::vector<ScoredMember>> ZCombine(ZOperation operation, Names keys,
                                                      const ZCombineOptions& options = {});
   absl::Status ZCombineEach(ZOperation operation, Names keys, const ZCombineOptions& options,

@@ -24,7 +24,8 @@ struct SortOptions {
 };
 
 // Sorts the elements of a list, a set or a sorted set, which may be larger than memory. A missing
-// key has none.
+// key has none. O(n log n), plus a lookup for each use of a pattern. InvalidArgument if, without
+// `alphabetic`, something compared is not a number.
 class Sorting {
  public:
   explicit Sorting(const Context& context) : context_(context) {}

@@ -58,7 +58,7 @@ struct CommonSubsequence {
 };
 
 // Strings of up to 512 MB, and the counters kept in them. Long strings are stored in chunks, so
-// Append, GetRange and SetRange cost only what they touch.
+// Append, GetRange and SetRange cost only what they touch. A write past the limit is OutOfRange.
 class Strings {
  public:
   explicit Strings(const Context& context) : context_(context) {}
@@ -76,10 +76,11 @@ class Strings {
   absl::StatusOr<std::vector<std::optional<std::string>>> MGet(Names keys);
   absl::Status MGetEach(Names keys, absl::FunctionRef<bool(std::optional<std::string_view>)> visit);
 
-  // SET, over a key of any type. Returns false, having changed nothing, if a condition fails.
+  // SET, SETNX, SETEX and PSETEX, over a key of any type. Returns false, having changed nothing, if
+  // a condition fails.
   absl::StatusOr<bool> Set(std::string_view key, std::string_view value,
                            const SetOptions& options = {});
-  // SET with GET. Returns the old value, whether or not the conditions held.
+  // GETSET, and SET with GET. Returns the old value, whether or not the conditions held.
   absl::StatusOr<std::optional<std::string>> GetSet(std::string_view key, std::string_view value,
                                                     const SetOptions& options = {});
   // MSET, MSETNX and MSETEX. Sets all keys and returns true, or sets none.
@@ -92,15 +93,16 @@ class Strings {
 
   // STRLEN. Zero for a missing key.
   absl::StatusOr<uint64_t> StrLen(std::string_view key);
-  // APPEND. Returns the new length.
+  // APPEND. A missing key starts empty. Returns the new length.
   absl::StatusOr<uint64_t> Append(std::string_view key, std::string_view tail);
-  // GETRANGE. Both ends are included, and negative ones count from the end.
+  // GETRANGE and SUBSTR. Both ends are included, and negative ones count from the end. Empty if the
+  // key is missing.
   absl::StatusOr<std::string> GetRange(std::string_view key, int64_t first, int64_t last);
   // SETRANGE. Pads with zeros, which take no space. Returns the new length.
   absl::StatusOr<uint64_t> SetRange(std::string_view key, uint64_t offset, std::string_view bytes);
 
-  // INCRBY. Returns the sum; a missing key counts as 0. InvalidArgument if the value is not a
-  // 64-bit integer, and OutOfRange on overflow.
+  // INCR, DECR, INCRBY and DECRBY. Returns the sum; a missing key counts as 0. InvalidArgument if
+  // the value is not a 64-bit integer, and OutOfRange on overflow.
   absl::StatusOr<int64_t> IncrBy(std::string_view key, int64_t delta);
   // INCRBYFLOAT. Returns the sum as it is stored. InvalidArgument if the value is not a number, and
   // OutOfRange if the sum is not finite.

@@ -89,11 +89,12 @@ std::string CommandsPage() {
     rows[command.group] +=
         Row({Code(usage) + (embedded ? "" : " †"), spec.summary, spec.cost, spec.differs});
   }
-  std::string text =
-      Cat("# Commands\n\nA command replies as it does in Redis ", kRedisVersion,
-          ", except as its last column says. Those marked † need a\nserver; the others also run "
-          "through `Db::Execute`. `scoria manual commands` writes this page from the\ncommand "
-          "table.\n\n");
+  std::string text = Cat(
+      "# Commands\n\nA command replies as it does in Redis ", kRedisVersion,
+      ", except as its last column says. Those marked † need a\nserver; the others also run "
+      "through `Db::Execute`, apart from SELECT and those of transactions and\nsubscriptions, "
+      "for which the library has [methods](embedding.md). `scoria manual commands` writes\nthis "
+      "page from the command table.\n\n");
   for (const auto& [group, unused] : rows) text += Cat("[", group, "](#", group, ") · ");
   text += "[absent](#absent)\n";
   for (const auto& [group, lines] : rows) {
