@@ -22,13 +22,12 @@ struct ListMultiPop {
 
 // Takes "numkeys key [key ...] LEFT|RIGHT [COUNT count]".
 inline ListMultiPop TakeListMultiPop(Args& args) {
-  constexpr int64_t kMax = std::numeric_limits<int64_t>::max();
   ListMultiPop pop;
-  pop.keys = args.Take(args.Int64In(1, kMax, "numkeys should be greater than 0"));
+  pop.keys = args.Take(args.Int64In(1, INT64_MAX, "numkeys should be greater than 0"));
   pop.end = TakeListEnd(args);
   if (args.Flag("COUNT")) {
     if (args.done()) args.FailSyntax();
-    pop.count = args.Int64In(1, kMax, "count should be greater than 0");
+    pop.count = args.Int64In(1, INT64_MAX, "count should be greater than 0");
   }
   return pop;
 }

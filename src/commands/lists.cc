@@ -9,10 +9,7 @@ namespace {
 using enum ListEnd;
 
 // A count or rank whose sign gives the direction, so that it has to be negatable.
-int64_t TakeDirected(Args& args) {
-  constexpr int64_t kMax = std::numeric_limits<int64_t>::max();
-  return args.Int64In(-kMax, kMax);
-}
+int64_t TakeDirected(Args& args) { return args.Int64In(-INT64_MAX, INT64_MAX); }
 
 template <auto kPush>
 absl::Status Push(Call& call) {

@@ -29,9 +29,6 @@ void StartPage(Reply& reply, uint64_t cursor) {
   reply.Bulk(Cat(cursor));
 }
 
-int64_t TakeDrawCount(Args& args) {
-  constexpr int64_t kMax = std::numeric_limits<int64_t>::max();
-  return args.Int64In(-kMax, kMax);
-}
+int64_t TakeDrawCount(Args& args) { return args.Int64In(-INT64_MAX, INT64_MAX); }
 
 }  // namespace scoria::commands

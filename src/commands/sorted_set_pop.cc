@@ -3,16 +3,15 @@
 namespace scoria::commands {
 
 ZMPopRequest TakeZMPop(Args& args) {
-  constexpr int64_t kMax = std::numeric_limits<int64_t>::max();
   ZMPopRequest request;
-  request.keys = args.Take(args.Int64In(1, kMax, "numkeys should be greater than 0"));
+  request.keys = args.Take(args.Int64In(1, INT64_MAX, "numkeys should be greater than 0"));
   if (args.Flag("MAX")) {
     request.end = ZEnd::kMax;
   } else if (!args.Flag("MIN")) {
     args.FailSyntax();
   }
   if (args.left() >= 2 && args.Flag("COUNT")) {
-    request.count = args.Int64In(1, kMax, "count should be greater than 0");
+    request.count = args.Int64In(1, INT64_MAX, "count should be greater than 0");
   }
   return request;
 }

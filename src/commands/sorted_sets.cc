@@ -14,8 +14,6 @@ namespace {
 using enum RangeBy;
 using enum ZOperation;
 
-constexpr int64_t kMaxInt64 = std::numeric_limits<int64_t>::max();
-
 // How a list of members shows their scores.
 enum class Scores { kNone, kFlat, kPaired };
 
@@ -204,7 +202,7 @@ absl::Status RandMember(Call& call) {
   const int64_t count = TakeDrawCount(call.args);
   const bool with_scores = call.args.Flag("WITHSCORES");
   SCORIA_RETURN_IF_ERROR(call.args.Finish());
-  if (with_scores && std::abs(count) > kMaxInt64 / 2) {
+  if (with_scores && std::abs(count) > INT64_MAX / 2) {
     return errors::Invalid("value is out of range");
   }
   return ReplyMembers(call, ScoresIf(call, with_scores),

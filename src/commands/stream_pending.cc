@@ -6,8 +6,7 @@ namespace {
 
 using std::chrono::milliseconds;
 
-constexpr int64_t kMaxInt64 = std::numeric_limits<int64_t>::max();
-constexpr int64_t kMaxAutoClaimCount = kMaxInt64 / 16;
+constexpr int64_t kMaxAutoClaimCount = INT64_MAX / 16;
 
 absl::Status AfterKeyAndGroup(const Call& call, std::string_view key, std::string_view group) {
   return AfterGroup(call, key, group, errors::NoKeyOrGroup(key, group), call.args.status());
@@ -94,7 +93,7 @@ absl::Status XNack(Call& call) {
   while (!args.done()) {
     if (FlagWithValue(args, "IDS")) {
       const auto count =
-          static_cast<uint64_t>(args.Int64In(1, kMaxInt64, "numids must be a positive integer"));
+          static_cast<uint64_t>(args.Int64In(1, INT64_MAX, "numids must be a positive integer"));
       if (count > args.left()) args.Fail(errors::Invalid("number of IDs doesn't match numids"));
       words = args.Take(count);
     } else if (args.Flag("FORCE")) {

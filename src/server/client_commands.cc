@@ -16,8 +16,6 @@ using commands::CommandSpec;
 using enum commands::Flag;
 using Filter = std::function<bool(const Client&)>;
 
-constexpr int64_t kMaxLong = std::numeric_limits<int64_t>::max();
-
 absl::Status Id(Call& call) {
   call.reply.Count(Client::Of(call).id());
   return absl::OkStatus();
@@ -68,7 +66,7 @@ Filter TakeAddress(Args& args, std::string Peer::* end) {
 
 Filter TakeKillFilter(Args& args, const Users& users) {
   if (args.Flag("ID")) {
-    const uint64_t id = args.Int64In(1, kMaxLong, "client-id should be greater than 0");
+    const uint64_t id = args.Int64In(1, INT64_MAX, "client-id should be greater than 0");
     return [id](const Client& client) { return client.id() == id; };
   }
   if (args.Flag("MAXAGE")) {

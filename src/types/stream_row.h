@@ -25,10 +25,7 @@ inline StreamId TakeStreamId(ByteReader& reader) {
 // Holds 255 bytes. The most that is asked of it, a group with two maps, is under 240.
 class RowNumbers {
  public:
-  void Add(uint64_t number) {
-    for (; number >= 0x80; number >>= 7) bytes_[size_++] = static_cast<char>(number | 0x80);
-    bytes_[size_++] = static_cast<char>(number);
-  }
+  void Add(uint64_t number) { size_ += PutVarint(number, &bytes_[size_]); }
   void Add(StreamId id) {
     Add(id.ms);
     Add(id.seq);

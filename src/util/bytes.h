@@ -39,18 +39,22 @@ inline uint64_t LoadLittle(std::string_view bytes) {
   return le64toh(value);
 }
 
-// An integer in 7-bit groups, lowest first, as in protobuf.
+// Writes an integer in 7-bit groups, lowest first, as in protobuf. Returns its size, at most ten.
+inline uint8_t PutVarint(uint64_t value, char* out) {
+  uint8_t size = 0;
+  for (; value >= 0x80; value >>= 7) out[size++] = static_cast<char>(value | 0x80);
+  out[size++] = static_cast<char>(value);
+  return size;
+}
+
 class Varint {
  public:
-  explicit Varint(uint64_t value) {
-    for (; value >= 0x80; value >>= 7) bytes_[size_++] = static_cast<char>(value | 0x80);
-    bytes_[size_++] = static_cast<char>(value);
-  }
+  explicit Varint(uint64_t value) : size_(PutVarint(value, bytes_)) {}
   std::string_view view() const { return {bytes_, size_}; }
 
  private:
   char bytes_[10];
-  uint8_t size_ = 0;
+  uint8_t size_;
 };
 
 inline void AppendBig64(std::string& out, uint64_t value) { out += Big64(value).view(); }

@@ -21,7 +21,6 @@ using Text = Setting::Text;
 using enum Setting::Trait;
 
 constexpr int64_t kMaxInt = std::numeric_limits<int32_t>::max();
-constexpr int64_t kMaxLong = std::numeric_limits<int64_t>::max();
 constexpr int64_t kMegabyte = int64_t{1} << 20;
 // Each slow command or denial that is kept takes a few kilobytes at most.
 constexpr int64_t kMaxLogEntries = 1'000'000;
@@ -52,7 +51,7 @@ absl::StatusOr<std::string> EventClasses(std::string_view value) {
 // clang-format off
 constexpr Setting kSettings[] = {
     {"dir", Text{&S::dir, "DIR"}, kOfProgram, "The database directory, which is made if need be."},
-    {"memory", Size{{&S::memory, 0, kMaxLong}}, kOfProgram,
+    {"memory", Size{{&S::memory, 0, INT64_MAX}}, kOfProgram,
      "The budget for caches and buffers: 16mb or more, or 0 for the default. Data may be far larger.",
      "maxmemory"},
     {"fsync", Choice{&S::fsync, "everysec, always, no"}, kLive | kOfProgram,
@@ -79,7 +78,7 @@ constexpr Setting kSettings[] = {
      "The longest argument of a request."},
     {"client-query-buffer-limit", Size{{&S::client_query_buffer_limit, kMegabyte, 2048 * kMegabyte}}, kLive,
      "The longest request."},
-    {"push-buffer-limit", Size{{&S::push_buffer_limit, 0, kMaxLong}}, kLive,
+    {"push-buffer-limit", Size{{&S::push_buffer_limit, 0, INT64_MAX}}, kLive,
      "A subscriber or monitor with more than this unsent is closed; 0 is no limit. A client takes up a "
      "change with its next command or message."},
 
@@ -109,12 +108,12 @@ constexpr Setting kSettings[] = {
      "The keyspace events to publish, in Redis's letters."},
     {"busy-reply-threshold", Number{&S::busy_reply_threshold, 0, kMaxInt}, kLive,
      "Milliseconds that a script runs before other clients are told BUSY; 0 is never.", "lua-time-limit"},
-    {"script-memory", Size{{&S::script_memory, kMegabyte, kMaxLong}}, kLive,
+    {"script-memory", Size{{&S::script_memory, kMegabyte, INT64_MAX}}, kLive,
      "The most that Lua may allocate for scripts, and again for functions."},
-    {"slowlog-log-slower-than", Number{&S::slowlog_log_slower_than, -1, kMaxLong}, kLive,
+    {"slowlog-log-slower-than", Number{&S::slowlog_log_slower_than, -1, INT64_MAX}, kLive,
      "Microseconds from which SLOWLOG records a command; -1 is never."},
     {"slowlog-max-len", Number{&S::slowlog_max_len, 0, kMaxLogEntries}, kLive, "Entries that SLOWLOG keeps."},
-    {"latency-monitor-threshold", Number{&S::latency_monitor_threshold, 0, kMaxLong}, kLive,
+    {"latency-monitor-threshold", Number{&S::latency_monitor_threshold, 0, INT64_MAX}, kLive,
      "Milliseconds from which LATENCY records a command; 0 is never."},
     {"loglevel", Choice{&S::loglevel, "debug, verbose, notice, warning, nothing"}, kLive | kOfProgram,
      "The least that is logged. The first two add only what scripts log at those levels."},
