@@ -15,7 +15,7 @@ class Format1(TransferTest):
             fixture.run(server, fixture.in_tables() + fixture.in_journal())
             expected = contents(server, times=False)
         found = self.served(times=False)
-        self.assertEqual(len(found), 1 + 22)
+        self.assertEqual(len(found), 1 + 24)
         self.assert_same(found, expected)
 
     def test_the_database_opens_with_its_journal(self):
