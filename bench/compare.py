@@ -89,6 +89,7 @@ class Suites:
 ROW_SUITES = ["families", "synced", "million", "corners", "unpipelined"]
 OTHER_SUITES: dict[str, Callable[[Pace], None]] = {
     "beyond-memory": storage.beyond_memory,
+    "overlap": storage.overlap,
     "memory": storage.memory,
     "disk": storage.disk,
     "large-values": storage.large_values,

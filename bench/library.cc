@@ -104,6 +104,17 @@ void Set(benchmark::State& state) {
 }
 
 void SetBatched(benchmark::State& state) {
+  Time<Db>(state, kBatch, [](auto& db) {
+    return db->Batch([](Commands& batch) {
+      for (size_t at = 0; at < kBatch; ++at) {
+        SCORIA_RETURN_IF_ERROR(batch.Set(Key().view(), kValue).status());
+      }
+      return absl::OkStatus();
+    });
+  });
+}
+
+void MSet(benchmark::State& state) {
   std::vector<NameValue> pairs(kBatch);
   Time<Db>(state, kBatch, [&](auto& db) {
     const std::array<Key, kBatch> keys;
@@ -132,6 +143,7 @@ BENCHMARK(RocksPut)->UseRealTime();
 BENCHMARK(Get)->UseRealTime()->Threads(1)->Threads(2);
 BENCHMARK(Set)->UseRealTime()->Threads(1)->Threads(2);
 BENCHMARK(SetBatched)->UseRealTime();
+BENCHMARK(MSet)->UseRealTime();
 BENCHMARK(Transfer)->UseRealTime();
 BENCHMARK(Execute)->UseRealTime();
 

@@ -70,6 +70,36 @@ def beyond_memory(pace: Pace, memory_mb: int = 128) -> None:
         table.add(f"Peak MB, of {memory_mb}", ours.peak_memory_mb(), theirs.peak_memory_mb(), "")
 
 
+def overlap(pace: Pace, memory_mb: int = 64) -> None:
+    """The cold values a second that one client reads, one at a time and 16 at a time."""
+    records = 5 * memory_mb * 2**20 // RECORD_BYTES
+    key = "user:__rand_int__"
+    ways = [
+        ("GET", ["GET", key], 1, 1),
+        ("GET, in pipelines of 16", ["GET", key], 1, 16),
+        ("MGET of 16", ["MGET", *[key] * 16], 16, 1),
+        ("HGET", ["HGET", "users", key], 1, 1),
+        ("HGET, in pipelines of 16", ["HGET", "users", key], 1, 16),
+        ("HMGET of 16", ["HMGET", "users", *[key] * 16], 16, 1),
+    ]
+    table = Table("Work", "scoria", "Kvrocks", "Ratio")
+    with Server(SCORIA, memory_mb) as ours, Server(KVROCKS, memory_mb) as theirs:
+        for server in ours, theirs:
+            server.fill(UPDATE + "; HSET users user:{key} {value}", records, RECORD_BYTES)
+            server.settle()
+        for name, words, values, pipeline in ways:
+            flags = ["-c", "1", "-P", str(pipeline), "-r", str(records)]
+            count = int(10_000 * pace.seconds) // values
+            rates = []
+            for server in ours, theirs:
+                with out_of_page_cache(server):
+                    runs = [
+                        server.redis_benchmark(words, count, flags) for _ in range(pace.repeats)
+                    ]
+                rates.append(values * statistics.median(run.per_second for run in runs))
+            table.add(name, *rates, rates[0] / rates[1])
+
+
 def memory(_pace: Pace, memory_mb: int = 64) -> None:
     """Peak resident memory, which should stay within 1.25 times the budget plus 64 MB."""
     budget = memory_mb * 2**20
