@@ -4,9 +4,10 @@
 #
 #   configure  build-asan/: clang 19, ASan, UBSan and libFuzzer's coverage
 #              build-tsan/: clang 19, TSan and current RocksDB
-#   build      both
-#   asan tsan  the tests of one
-#   cross      kill rounds in which the two take turns on one directory
+#              build-gcc/: g++ and current RocksDB
+#   build      all three
+#   asan tsan gcc  the tests of one
+#   cross      kill rounds in which the first two take turns on one directory
 #   fuzz       each target, for $SCORIA_FUZZ_SECONDS
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -37,13 +38,15 @@ step_configure() {
     '-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS' \
     '' -DSCORIA_BUILD_FUZZER=ON
   # That RocksDB needs the newer libstdc++ that comes with it.
-  configure build-tsan -fsanitize=thread "-L$rocksdb/lib -Wl,-rpath,$rocksdb/lib" \
-    -DCMAKE_PREFIX_PATH="$rocksdb"
+  local -r link_current="-L$rocksdb/lib -Wl,-rpath,$rocksdb/lib"
+  configure build-tsan -fsanitize=thread "$link_current" -DCMAKE_PREFIX_PATH="$rocksdb"
+  configure build-gcc '' "$link_current" -DCMAKE_PREFIX_PATH="$rocksdb" \
+    -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++
 }
 
 step_build() {
-  cmake --build build-asan --parallel "$(nproc)"
-  cmake --build build-tsan --parallel "$(nproc)"
+  local folder
+  for folder in build-{asan,tsan,gcc}; do cmake --build "$folder" --parallel "$(nproc)"; done
 }
 
 # The limit tests cap the address space, most of which a sanitizer reserves.
@@ -55,6 +58,8 @@ run_tests() {
 step_asan() { run_tests build-asan; }
 
 step_tsan() { run_tests build-tsan; }
+
+step_gcc() { run_tests build-gcc; }
 
 step_cross() {
   SCORIA_OTHER=$PWD/build-tsan/scoria ctest --test-dir build-asan --verbose --tests-regex test_kill
@@ -71,5 +76,5 @@ step_fuzz() {
   done
 }
 
-(($#)) || set -- configure build asan tsan cross fuzz
+(($#)) || set -- configure build asan tsan gcc cross fuzz
 for step in "$@"; do "step_$step"; done

@@ -1,6 +1,6 @@
 # A user's project. check.sh copies it out of the checkout, with the examples.
 cmake_minimum_required(VERSION 3.25)
-project(consumer CXX)
+project(consumer C CXX)
 
 if(DEFINED URL)
   include(FetchContent)
@@ -10,6 +10,8 @@ else()
   find_package(scoria 0.1 REQUIRED)
   add_executable(word_count word_count.cc)
   target_link_libraries(word_count PRIVATE scoria::server)
+  add_executable(from_c consumer.c)
+  target_link_libraries(from_c PRIVATE scoria::c)
 endif()
 
 add_executable(leaderboard leaderboard.cc)

@@ -28,6 +28,10 @@ expect() {
   diff <(echo "$1") <(echo "$output")
 }
 
+expect_word_count() {
+  env -C "$(mktemp -d -p "$scratch")" timeout 60 "$1" <<<'a b a' | grep -x '2 different words' >/dev/null
+}
+
 # With the main build's compiler and flags, its objects come from ccache.
 mapfile -t like_main_build < <(sed -nE \
   's/^(CMAKE_(BUILD_TYPE|CXX_COMPILER|CXX_COMPILER_LAUNCHER|CXX_FLAGS|EXE_LINKER_FLAGS)|SCORIA_WARNINGS_AS_ERRORS):/-D&/p' \
@@ -38,7 +42,8 @@ check_find_package() {
   configure -B "$scratch/found" -DCMAKE_PREFIX_PATH="$prefix"
   quietly cmake --build "$scratch/found" --parallel "$(nproc)"
   expect "$leaders" "$scratch/found/leaderboard"
-  (cd "$scratch" && timeout 60 found/word_count <<<'a b a') | grep -x '2 different words' >/dev/null
+  expect_word_count "$scratch/found/word_count"
+  expect 42 "$scratch/found/from_c"
 }
 
 check_pkg_config() {
@@ -50,6 +55,7 @@ check_pkg_config() {
   expect "$leaders" "$scratch/leaderboard"
   read -ra flags < <(pkg-config --cflags --libs scoria-server)
   c++ -std=c++20 "$consumer/word_count.cc" "${flags[@]}" -o "$scratch/word_count"
+  expect_word_count "$scratch/word_count"
   read -ra flags < <(pkg-config --cflags --libs scoria-c)
   cc -std=c99 -pedantic -Wall -Werror "$consumer/consumer.c" "${flags[@]}" -o "$scratch/from_c"
   LD_LIBRARY_PATH=$(pkg-config --variable libdir scoria-c) expect 42 "$scratch/from_c"
