@@ -3,18 +3,18 @@
 Each server runs with its address space capped, so that a large allocation fails the test.
 """
 
+import random
 import resource
 import socket
 import unittest
 
 from support.comparing import error_text, info, is_closed
 from support.resp import OK, Status, encode
-from support.scale import SCALE
+from support.scale import long_form
 from support.servers import Scoria, wait_until
 
 MB = 1 << 20
 SECONDS = 20
-long_form = unittest.skipUnless(SCALE > 1, "it takes gigabytes: run tools/dev.sh soak")
 
 
 class LimitsTest(unittest.TestCase):
@@ -90,6 +90,15 @@ class LimitsTest(unittest.TestCase):
             self.assert_refused("at most 10000000", command, key, -10_000_001)
         self.assert_refused("invalid expire time", "HPEXPIREAT", "h", 1 << 46, "FIELDS", 1, "a")
         self.assert_refused("1024", "CLIENT", "SETNAME", "n" * 1025)
+        self.assert_refused("1024", "CLIENT", "SETINFO", "LIB-NAME", "n" * 1025)
+        prefixes = [word for number in range(1025) for word in ("PREFIX", f"{number}:")]
+        self.assert_refused("1024", "CLIENT", "TRACKING", "ON", "BCAST", *prefixes)
+
+    def test_too_many_tracked_keys_are_invalidated(self):
+        reader = self.server.client(protocol=3)
+        self.assertEqual(reader("CLIENT", "TRACKING", "ON"), OK)
+        replies = (reader("GET", f"{number:0{MB}}") for number in range(66))
+        self.assertIn("invalidate", repr(next(filter(None, replies)))[:100])
 
     def test_a_pattern_does_not_take_exponential_time(self):
         self.client("SET", "a" * 2000, 1)
@@ -102,10 +111,13 @@ class LimitsTest(unittest.TestCase):
             ("stack overflow", "local function f() return 1 + f() end return f()"),
             ("nested", "return cjson.decode(string.rep('[', 1001))"),
             ("Bad data format", "return cmsgpack.unpack(string.rep('\\145', 33) .. '\\1')"),
+            ("limit", "return struct.pack('i33', 1)"),
             ("complex", "return string.find('a', string.rep('a?', 2001))"),
         ]:
             self.assert_refused(cause, "EVAL", script, 0)
         self.assert_refused("timeout", "FUNCTION", "LOAD", "#!lua name=slow\nwhile true do end")
+        endless = "local t = {} t[1] = t return cmsgpack.pack(t)"
+        self.assertEqual(self.client("EVAL", endless, 0), b"\x91" * 16 + b"\xc0")
         self.client.send("EVAL", "local t = {} t[1] = t return t", 0)
         while (line := self.client._input.readline()) == b"*1\r\n":
             pass
@@ -117,6 +129,11 @@ class LimitsTest(unittest.TestCase):
         *errors, last = self.client.pipeline(commands)
         self.assertEqual([error_text(reply)[:3] for reply in errors], ["ERR"] * 3)
         self.assertEqual(last, Status("PONG"))
+
+    def test_a_client_s_bytes_do_not_start_a_line_of_the_log(self):
+        self.client("EVAL", "redis.log(redis.LOG_WARNING, ARGV[1])", 0, "first\r\nsecond")
+        wait_until(lambda: "second" in self.server.log())
+        self.assertRegex(self.server.log(), "first[^\r\n]*second")
 
     def test_ten_thousand_idle_connections_and_one_too_many(self):
         if int(self.client("CONFIG", "GET", "maxclients")[1]) <= 10_000:
@@ -143,6 +160,22 @@ class LimitsTest(unittest.TestCase):
             for _ in range(200):
                 blocked.send("ECHO", b"x" * MB)
         wait_until(lambda: info(self.client)["blocked_clients"] == "0")
+
+    @long_form
+    def test_a_reply(self):
+        self.client.socket.settimeout(5 * SECONDS)
+        self.client("SADD", "s", b"x" * MB)
+        self.assert_refused("a reply may", "SRANDMEMBER", "s", -10_000_000)
+        self.assert_grew_less_than(50 * MB)
+
+    @long_form
+    def test_a_payload(self):
+        self.allow(3000 * MB)
+        self.client.socket.settimeout(5 * SECONDS)
+        noise = random.Random(1).randbytes(MB)
+        for _ in range(513):
+            self.client("RPUSH", "list", noise)
+        self.assert_refused("maximum allowed size", "DUMP", "list")
 
     @long_form
     def test_the_queue_of_a_transaction(self):

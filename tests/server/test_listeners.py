@@ -10,6 +10,7 @@ from pathlib import Path
 
 from support.comparing import client_list, is_closed
 from support.resp import OK, Client, Status
+from support.scale import long_form
 from support.servers import Scoria, free_port
 
 PONG = Status("PONG")
@@ -77,6 +78,14 @@ class ListenerTest(unittest.TestCase):
         value = bytes(range(256)) * 4096
         replies = self.tls_client().pipeline([("SET", "k", value)] + [("GET", "k")] * 5)
         self.assertEqual(replies, [OK] + [value] * 5)
+
+    @long_form
+    def test_a_peer_that_stalls_in_the_handshake_is_dropped(self):
+        self.serve_tls("--tls-auth-clients", "no")
+        greeted = self.tls_client()
+        with socket.create_connection(("127.0.0.1", self.port), 30) as silent:
+            self.assertEqual(silent.recv(1), b"")
+        self.assertEqual(greeted("PING"), PONG)
 
     def test_tls_checks_clients(self):
         known = self.certificate("known")

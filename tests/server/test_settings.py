@@ -91,8 +91,9 @@ class FileTest(unittest.TestCase):
             (b"include missing.conf\n", "missing.conf"),
             (b"tls-port 1\n", "needs tls-cert-file"),
             ("timeout 1\n".encode("utf-16"), "UTF-8"),
+            (b"#" * ((16 << 20) + 1), "larger than 16 MB"),
         ]:
-            with self.subTest(text):
+            with self.subTest(cause):
                 self.file.write_bytes(text)
                 flags = ["--dir", self.folder / "db", "--port", "0", "--config", self.file]
                 result = subprocess.run(

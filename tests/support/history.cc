@@ -74,6 +74,12 @@ std::vector<Words> CommandsOfStep(uint64_t seed, int64_t step) {
   };
   if (const uint64_t choice = random() % 100; choice < std::size(occasional)) {
     commands.push_back(occasional[choice]);
+  } else if (choice == 98) {
+    // So is the result of this STORE.
+    Words add = {"SADD", "wide"};
+    for (char letter = 'a'; letter <= 'z'; ++letter) add.emplace_back(100'000, letter);
+    commands.insert(commands.end(),
+                    {add, {"SUNIONSTORE", "large", "wide", "set"}, {"DEL", "wide"}});
   } else if (choice == 99) {
     commands.insert(commands.end(), {{"SELECT", "2"}, {"FLUSHDB"}});
   }
@@ -126,7 +132,7 @@ int64_t LastStep(Db& db) { return std::stoll(Must(db.Get("step")).value_or("0"))
 std::map<std::string, uint64_t> Contents(Db& db) {
   std::map<std::string, uint64_t> contents;
   const absl::Status undone = absl::CancelledError("read only");
-  const absl::Status status = WriteEverything(db.state().context, [&](Edit& edit) {
+  const absl::Status status = ReadEverything(db.state().context, [&](Edit& edit) {
     Script script(db, edit);
     Keys keys(script.context());
     for (int number = 0; number < 3; ++number) {

@@ -197,5 +197,15 @@ TEST(ScanCursors, AFastScanDoesNotPushOutASlowOne) {
   EXPECT_EQ(cursors.Redeem(slow), "");
 }
 
+TEST(ScanCursors, LongKeysPushOutTheOldest) {
+  ScanCursors cursors;
+  const std::string key(ScanCursors::kMaxBytes / 4, 'k');
+  const uint64_t oldest = cursors.Issue("oldest");
+  for (int open = 0; open < 4; ++open) cursors.Issue(key);
+  const uint64_t newest = cursors.Issue(key);
+  EXPECT_EQ(cursors.Redeem(oldest), "");
+  EXPECT_TRUE(cursors.Redeem(newest) == key);
+}
+
 }  // namespace
 }  // namespace scoria::test

@@ -254,6 +254,7 @@ TEST_F(DumpTest, ABadManifestIsRefused) {
       {"file a seq 1 type b\nfile b seq 2 type b\n", "two base files"},
       {"file a seq 2 type i\nfile b seq 2 type i\n", "do not rise"},
       {"file a seq 1\n", "line 1"},
+      {std::string((1 << 20) + 1, '\n'), "limit of 1 MB"},
       {"file a seq 1 type i\n", "No such file"},
   };
   for (const auto& [text, cause] : cases) {

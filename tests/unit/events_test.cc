@@ -83,5 +83,23 @@ TEST_F(EventsTest, TheCallbackHearsOfChangesAndExpiryAndMayUseTheDatabase) {
   EXPECT_EQ(heard, (std::vector<std::string>{"rpush q", "expire q", "expired q"}));
 }
 
+TEST_F(EventsTest, ACallbackThatFallsFarBehindHearsOfTheOverflow) {
+  std::promise<void> written;
+  std::promise<int> overflowed;
+  int heard = 0;
+  std::once_flag once;
+  const Subscription subscription = db->OnChange([&](const KeyChange& change) {
+    if (heard++ == 0) written.get_future().wait();
+    if (change.event == "overflow") std::call_once(once, [&] { overflowed.set_value(heard); });
+  });
+  const std::string key(1 << 20, 'k');
+  constexpr int kChanges = 130;
+  for (int change = 0; change < kChanges; ++change) EXPECT_OK(db->IncrBy(key, 1));
+  written.set_value();
+  std::future<int> count = overflowed.get_future();
+  ASSERT_EQ(count.wait_for(60s), std::future_status::ready);
+  EXPECT_LT(count.get(), kChanges);
+}
+
 }  // namespace
 }  // namespace scoria

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <future>
 #include <thread>
 
 #include "scoria/scoria.h"
@@ -202,6 +203,44 @@ TEST_F(LibraryTest, KeysAreInspectedDumpedAndRestored) {
   EXPECT_EQ(Must(db->Publish("news", "nobody listens")), 0);
 }
 
+TEST_F(LibraryTest, CollectingFormsGiveWhatTheStreamingOnesDo) {
+  ASSERT_OK(db->RPush("list", {"a", "b"}));
+  EXPECT_EQ(Must(db->LPop("list")), "a");
+  EXPECT_EQ(Must(db->LPop("missing")), std::nullopt);
+  ASSERT_OK(db->HSet("hash", {{"f", "1"}, {"g", "2"}}));
+  EXPECT_THAT(Must(db->HKeys("hash")), ElementsAre("f", "g"));
+  EXPECT_THAT(Must(db->HVals("hash")), ElementsAre("1", "2"));
+  ASSERT_OK(db->SAdd("all", {"a", "b", "c"}));
+  ASSERT_OK(db->SAdd("some", {"b"}));
+  EXPECT_THAT(Must(db->SDiff({"all", "some"})), ElementsAre("a", "c"));
+  ASSERT_OK(db->ZAdd("zset", {{"b", 5}, {"z", 1}}));
+  EXPECT_THAT(Must(db->ZCombine(ZOperation::kInter, {"all", "zset"})),
+              ElementsAre(ScoredMember{"b", 6}));
+  ASSERT_OK(db->GeoAdd("places", {{"near", {13.4, 52.5}}, {"far", {2.3, 48.9}}}));
+  const GeoQuery query{.center = GeoPoint{13.4, 52.5}, .shape = GeoCircle{1000}};
+  EXPECT_EQ(Must(db->GeoSearchStore("found", "places", query)), 1);
+  EXPECT_EQ(Must(db->ZScore("found", "near")), Must(db->ZScore("places", "near")));
+}
+
+TEST_F(LibraryTest, TheLogHookHearsOfAFailingDisk) {
+  FaultyDisk disk;
+  std::promise<std::string> logged;
+  std::once_flag once;
+  hooks.file_system = disk.file_system();
+  options.log = [&](LogLevel level, std::string_view message) {
+    if (level != LogLevel::kError) return;
+    std::call_once(once, [&] { logged.set_value(std::string(message)); });
+  };
+  Reopen();
+  disk.SetHook([](FaultyDisk::Call, const auto&) { return FaultyDisk::Outcome::kNoSpace; });
+  EXPECT_FALSE(db->Set("key", "value").ok());
+  disk.SetHook(nullptr);
+  db.reset();
+  std::future<std::string> message = logged.get_future();
+  ASSERT_EQ(message.wait_for(0s), std::future_status::ready);
+  EXPECT_THAT(message.get(), HasSubstr("writes are refused"));
+}
+
 // The text of an error, which it frees.
 std::string ErrorOf(scoria_reply* reply) {
   EXPECT_EQ(scoria_reply_kind(reply), SCORIA_ERROR);
@@ -228,7 +267,10 @@ TEST(CApiTest, RefusesBadArguments) {
   EXPECT_EQ(scoria_select(db, 16, nullptr), nullptr);
   const char* const words[] = {"GET", nullptr};
   EXPECT_THAT(ErrorOf(scoria_execute(db, 2, words, nullptr)), HasSubstr("null pointer"));
-  EXPECT_THAT(ErrorOf(scoria_execute(db, 1, words, nullptr)), HasSubstr("wrong number"));
+  EXPECT_EQ(ErrorOf(scoria_execute(db, 1, words, nullptr)),
+            "ERR wrong number of arguments for 'get' command");
+  const char* const script[] = {"EVAL", "return redis.error_reply('NOPE no')", "0"};
+  EXPECT_EQ(ErrorOf(scoria_execute(db, 3, script, nullptr)), "NOPE no");
   EXPECT_THAT(ErrorOf(scoria_execute(db, 0, nullptr, nullptr)), HasSubstr("empty"));
   EXPECT_EQ(ErrorOf(nullptr), "out of memory");
   scoria_close(db);
