@@ -35,5 +35,16 @@ TEST_F(SortingTest, SortsMoreThanItHoldsInMemoryAndLeavesNoScratchRows) {
   EXPECT_EQ(StoredRows(store::Family::kZSetScores), 0);
 }
 
+TEST_F(SortingTest, MergesInSeveralPassesWhenElementsAreHuge) {
+  const auto element = [](int number) { return Cat(100 + number, std::string(1'500'000, '.')); };
+  constexpr int kCount = 20;
+  for (int at = 0; at < kCount; ++at) ASSERT_OK(db->RPush("l", {element(at * 7 % kCount)}));
+  Items sorted;
+  for (int number = 0; number < kCount; ++number) sorted.push_back(element(number));
+  EXPECT_TRUE(Must(db->Sort("l", {.alphabetic = true})) == sorted);
+  EXPECT_TRUE(Must(db->Sort("l", {.offset = 3, .count = 2, .alphabetic = true})) ==
+              Items({sorted[3], sorted[4]}));
+}
+
 }  // namespace
 }  // namespace scoria::test
