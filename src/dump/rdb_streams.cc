@@ -176,7 +176,7 @@ int VersionFor(const StreamState& state, uint64_t length, StreamId first) {
   need(kStreamCountersVersion, state.entries_added != length || state.max_deleted != StreamId{});
   for (const Group& group : state.groups) {
     const auto guess = GuessEntriesRead(group.last_delivered, length, first, state.last_id);
-    need(kStreamCountersVersion, group.entries_read && group.entries_read != guess);
+    need(kStreamCountersVersion, group.entries_read != guess);
     for (const StreamState::Consumer& consumer : group.consumers) {
       need(kActiveTimeVersion, consumer.active != consumer.seen);
     }

@@ -66,6 +66,7 @@ class WithRedis(TransferTest):
         for version, commands in [
             (9, basic_commands()),
             (10, [["FUNCTION", "LOAD", LIBRARY]]),
+            (10, [stream]),
             (10, [["XADD", "s", "1-1", "a", 1], ["XDEL", "s", "1-1"]]),
             (11, [stream, ["XGROUP", "CREATECONSUMER", "s", "g", "c"]]),
             (12, [["HSETEX", "h", "PXAT", FAR, "FIELDS", 1, "a", 1]]),

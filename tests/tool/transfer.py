@@ -61,7 +61,7 @@ def basic_commands():
         ["ZADD", "zset:large", *(word for i in range(700) for word in (i / 7, f"m{i}"))],
         ["HSET", "hash:large", *(word for i in range(700) for word in (f"f{i}", i))],
         ["PEXPIREAT", "hash:large", FAR + 1],
-        ["XGROUP", "CREATE", "stream:empty", "g", "$", "MKSTREAM"],
+        ["XGROUP", "CREATE", "stream:empty", "g", "$", "MKSTREAM", "ENTRIESREAD", 0],
     ]
     for i in range(1, 251):
         fields = ["n", i] if i % 3 else ["other", texts[i % 6], "other", numbers[i % 12]]
