@@ -74,9 +74,10 @@ absl::StatusOr<KeyPage> Keys::Scan(uint64_t cursor, const KeyScanOptions& option
     KeyPage page;
     std::string previous;
     uint64_t looked_at = 0;
+    size_t bytes = 0;
     for (Cursor keys(edit, std::move(range)); keys.Next();) {
       const std::string_view key = keys.suffix();
-      if (looked_at++ >= std::max<uint64_t>(options.count, 1)) {
+      if (looked_at++ >= std::max<uint64_t>(options.count, 1) || bytes > kMaxScanPageBytes) {
         page.cursor =
             cursors.Issue(std::string(key.substr(0, CommonPrefixSize(previous, key) + 1)));
         break;
@@ -86,6 +87,7 @@ absl::StatusOr<KeyPage> Keys::Scan(uint64_t cursor, const KeyScanOptions& option
       if (type && (!options.type || type == options.type) &&
           (!options.match || GlobMatch(*options.match, key))) {
         page.keys.emplace_back(key);
+        bytes += sizeof(std::string) + key.size();
       }
     }
     return page;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "types/scan_cursors.h"
 #include "util/hash.h"
 #include "util/random.h"
 #include "util/text.h"
@@ -52,11 +53,14 @@ void MemberRows::Prefetch(absl::Span<const std::string_view> members) const {
 uint64_t MemberRows::Scan(uint64_t cursor, uint64_t count, RowVisitor visit) const {
   if (cursor > kMaxHash >> kCursorShift) return 0;
   uint64_t visited = 0;
+  size_t bytes = 0;
   for (store::Cursor rows(*edit_, {family_, id_, Bound(cursor << kCursorShift)}); rows.Next();) {
     const uint64_t position = ByteReader(rows.suffix()).TakeBig64() >> kCursorShift;
-    if (visited >= std::max<uint64_t>(count, 1) && position != cursor) return position;
+    const bool full = visited >= std::max<uint64_t>(count, 1) || bytes > kMaxScanPageBytes;
+    if (full && position != cursor) return position;
     cursor = position;
     ++visited;
+    bytes += sizeof(std::string) + rows.suffix().size() + rows.value().size();
     visit(MemberOf(rows.suffix()), rows.value());
   }
   return 0;

@@ -8,6 +8,9 @@
 
 namespace scoria {
 
+// A page of a scan ends at about this size, whatever its COUNT, since it is held whole.
+inline constexpr size_t kMaxScanPageBytes = size_t{8} << 20;
+
 // Maps SCAN's numeric cursors to positions among the keys, within a bounded memory. The numbers
 // stay below 2^53, since clients keep them in doubles.
 class ScanCursors {

@@ -186,6 +186,27 @@ TEST_F(MemberTableTest, ScanSurvivesRemovalsAndRebuilds) {
   EXPECT_EQ(Distinct(seen), Distinct(Numbered(0, 3000)));
 }
 
+TEST_F(MemberTableTest, APageOfAScanIsBoundedWhateverItsCount) {
+  const std::string large(1 << 20, 'v');
+  for (const std::string& name : Numbered(0, 20)) {
+    ASSERT_OK(db->HSet("h", name, large));
+    ASSERT_OK(db->Set(name + large, "v"));
+  }
+  const auto count_in_pages = [](auto scan) {
+    size_t total = 0;
+    uint64_t cursor = 0;
+    do {
+      const auto [next, items] = Must(scan(cursor));
+      EXPECT_LT(items.size(), 10);
+      total += items.size();
+      cursor = next;
+    } while (cursor != 0);
+    return total;
+  };
+  EXPECT_EQ(count_in_pages([&](uint64_t at) { return db->HScan("h", at, {.count = 1000}); }), 20);
+  EXPECT_EQ(count_in_pages([&](uint64_t at) { return db->Scan(at, {.count = 1000}); }), 21);
+}
+
 TEST_F(MemberTableTest, DrawsAreFair) {
   ASSERT_OK(db->SAdd("s", Views(Numbered(0, 100))));
   for (const int64_t count : {1, 5, -5}) ExpectFairDraws(count);
