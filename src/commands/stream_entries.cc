@@ -243,7 +243,7 @@ constexpr CommandSpec kCommands[] = {
      "O(log n) for each id; with DELREF or ACKED, in each group"},
     {"xsetid", -3, kWrite | kBlind | kFast, kFirstKey, XSetId,
      "key last-id [ENTRIESADDED count] [MAXDELETEDID id]", "Sets a stream's last id and counters.",
-     "O(log n)", kTripsWatch},
+     "O(log n)"},
     {"xackdel", -6, kWrite | kBlind | kFast, kFirstKey, XAckDel,
      "key group [KEEPREF | DELREF | ACKED] IDS numids id [id ...]",
      "Acknowledges entries and deletes them.",

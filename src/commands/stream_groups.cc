@@ -73,9 +73,7 @@ absl::Status XGroupDelConsumer(Call& call) {
 
 // clang-format off
 constexpr CommandSpec kCommands[] = {
-    {"xgroup", -2, 0, {}, nullptr, "subcommand ...", "Manages consumer groups.", "O(1)",
-     "Its changes, and a read or claim that creates a consumer, abort a transaction that WATCHes "
-     "the key."},
+    {"xgroup", -2, 0, {}, nullptr, "subcommand ...", "Manages consumer groups.", "O(1)"},
     {"xgroup|create", -5, kWrite | kBlind, kSubcommandKey, XGroupCreate,
      "key group id | $ [MKSTREAM] [ENTRIESREAD count]", "Creates a group that reads after an id."},
     {"xgroup|setid", -5, kWrite | kBlind, kSubcommandKey, XGroupSetId,

@@ -186,8 +186,7 @@ constexpr CommandSpec kCommands[] = {
      "Takes entries off a group's pending list.", "O(log n) for each id"},
     {"xnack", -7, kWrite | kBlind | kFast, kFirstKey, XNack,
      "key group SILENT | FAIL | FATAL IDS numids id [id ...] [RETRYCOUNT count] [FORCE]",
-     "Gives pending entries back, for any consumer to claim at once.", "O(log n) for each id",
-     kTripsWatch},
+     "Gives pending entries back, for any consumer to claim at once.", "O(log n) for each id"},
     {"xclaim", -6, kWrite | kBlind | kFast, kFirstKey, XClaim,
      "key group consumer min-idle-ms id [id ...] [IDLE ms] [TIME unix-ms] [RETRYCOUNT count] "
      "[FORCE] [JUSTID] [LASTID id]",

@@ -8,9 +8,6 @@ namespace scoria::commands {
 
 using IdList = absl::InlinedVector<StreamId, 8>;
 
-inline constexpr std::string_view kTripsWatch =
-    "Its changes abort a transaction that WATCHes the key.";
-
 // "ms-seq", or "ms" with `missing_seq`.
 std::optional<StreamId> ParseId(std::string_view word, uint64_t missing_seq = 0);
 // Each fails `args` if the word is no id. A bound may also be "-" or "+", and an edge of an

@@ -11,7 +11,7 @@ using Flags = Notifier::Flags;
 // and a never occur, as in a Redis that has none of those.
 constexpr std::string_view kLetters = "g$lshzxetdanocKEm";
 // The letters of store::EventClass, as far as it has them.
-constexpr std::string_view kLetterOfClass = "g$lshztxnoc";
+constexpr std::string_view kLetterOfClass = "g$lshzttxnoc";
 static_assert(kLetterOfClass.size() == static_cast<size_t>(store::EventClass::kSilent));
 
 constexpr Flags Bit(char letter) { return Flags{1} << kLetters.find(letter); }

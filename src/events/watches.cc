@@ -8,6 +8,16 @@ namespace scoria::events {
 
 using store::EventClass;
 
+namespace {
+
+// Intact() judges expiry by the deadline: the key may go before or after the WATCH.
+bool Trips(EventClass kind) {
+  return kind != EventClass::kExpired && kind != EventClass::kStreamState &&
+         kind != EventClass::kWakeOnly;
+}
+
+}  // namespace
+
 void Watches::Trip(absl::Span<const store::Change> changes) {
   if (count_ == 0) return;
   const std::lock_guard lock(mutex_);
@@ -20,8 +30,7 @@ void Watches::Trip(absl::Span<const store::Change> changes) {
           if (change.kind == EventClass::kSwap) watcher.watch->swapped_ = true;
         }
       }
-    } else if (change.kind != EventClass::kExpired) {
-      // Intact() judges expiry by the deadline: the key may go before or after the WATCH.
+    } else if (Trips(change.kind)) {
       const auto found = by_key.find(change.key);
       if (found == by_key.end()) continue;
       for (const Watcher& watcher : found->second) watcher.watch->broken_ = true;

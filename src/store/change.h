@@ -19,11 +19,13 @@ enum class EventClass : uint8_t {
   kHash,
   kZSet,
   kStream,
+  kStreamState,  // of groups and counters, which WATCH does not follow
   kExpired,
   kNew,  // these three come beside the change's own event
   kOverwritten,
   kTypeChanged,
-  kSilent,  // trips WATCH and tracking, but Redis sends no notification for it
+  kSilent,    // trips WATCH and tracking, but Redis sends no notification for it
+  kWakeOnly,  // Redis tells only the blocked readers
   kFlush,
   kSwap,  // one change for each of the two databases
 };

@@ -25,7 +25,7 @@ absl::StatusOr<StreamGroup*> NeedGroup(StreamValue& stream, std::string_view nam
 
 void SaveAndNotify(StreamValue& stream, std::string_view event) {
   stream.Save();
-  stream.entry().Notify(EventClass::kStream, event);
+  stream.entry().Notify(EventClass::kStreamState, event);
 }
 
 void Place(const StreamValue& stream, StreamGroup& group, GroupPosition at) {

@@ -132,7 +132,7 @@ absl::StatusOr<uint64_t> Streams::XNack(std::string_view key, std::string_view n
     }
     stream.Save();
     // For the readers that are blocked with CLAIM.
-    if (released > 0) stream.entry().Notify(EventClass::kSilent, "xnack");
+    if (released > 0) stream.entry().Notify(EventClass::kWakeOnly, "xnack");
     return released;
   });
 }

@@ -181,7 +181,7 @@ bool StreamValue::DestroyGroup(std::string_view name) {
 
 void StreamValue::Greet(StreamGroup& group, std::string_view consumer) {
   if (group.PutConsumer(consumer, entry_.edit().now())) {
-    entry_.Notify(EventClass::kStream, "xgroup-createconsumer");
+    entry_.Notify(EventClass::kStreamState, "xgroup-createconsumer");
   }
 }
 

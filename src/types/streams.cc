@@ -131,7 +131,7 @@ absl::Status Streams::XSetId(std::string_view key, StreamId last_id, const XSetI
     if (options.max_deleted != StreamId{}) history.max_deleted_id = options.max_deleted;
     stream.SetHistory(history);
     stream.Save();
-    stream.entry().Notify(EventClass::kStream, "xsetid");
+    stream.entry().Notify(EventClass::kStreamState, "xsetid");
     return absl::OkStatus();
   });
 }
