@@ -202,6 +202,7 @@ def reclaim(_pace: Pace) -> None:
     cases = {
         "Strings, deleted": ("SET k:{key} {value}", "DEL k:{key}", 300_000, 500),
         "Strings, expired": ("SET k:{key} {value}", "PEXPIRE k:{key} 1000", 300_000, 500),
+        "Strings, made short": ("SET k:{key} {value}", "SET k:{key} x", 15_000, 10_000),
         "Large values, deleted": ("SET k:{key} {value}", "DEL k:{key}", 3000, 50_000),
         "Large hashes, deleted": ("HSET k:{key}" + fields, "DEL k:{key}", 1500, 500),
     }

@@ -50,6 +50,10 @@ void Committer::AddToOpenGroup(Staging& staging) {
     RowCache::Replaced write =
         cache_.Write(staging.KeyOf(row), std::move(row.value), open_, row.is_new);
     backlog_.Add(write);
+    if (const Blob& value = write.slot->value) {
+      shrinkage_[static_cast<size_t>(row.family)] +=
+          static_cast<int64_t>(write.old_value.size() - value.size());
+    }
     if (write.old_ticket == open_) continue;
     const bool patchable = write.old_ticket > pass_start_ && !write.old_direct &&
                            write.old_value.size() >= kMinPatchedBytes;
@@ -168,6 +172,11 @@ Committer::Position Committer::BeginPass() {
   pass_start_ = closed_.ticket;
   for (GroupRow& row : open_rows_) row.base = {};
   return closed_;
+}
+
+FamilyBytes Committer::TakeShrinkage() {
+  const std::lock_guard lock(commit_lock_);
+  return std::exchange(shrinkage_, {});
 }
 
 void Committer::Fail(const absl::Status& cause) {

@@ -49,6 +49,8 @@ class Committer {
   // Returns the last closed group. No later group refers to a row's version up to there, so the
   // journal can be cut at that point once the backlog has been written back.
   Position BeginPass();
+  // By how much each family's rows have shrunk since the last call; deletions do not count.
+  FamilyBytes TakeShrinkage();
   uint64_t groups_logged() const { return groups_logged_; }
   uint64_t bytes_logged() const { return bytes_logged_; }
 
@@ -103,6 +105,7 @@ class Committer {
   Ticket pass_start_ = 0;
   absl::Status failure_;
   std::vector<LostGroups> lost_;
+  FamilyBytes shrinkage_ = {};
 
   // One thread at a time has the turn to log.
   std::mutex turn_mutex_;

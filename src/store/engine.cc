@@ -131,8 +131,8 @@ Worker::Rest Engine::Guarded(std::string_view name, absl::FunctionRef<Worker::Re
   try {
     return step();
   } catch (const Fault& fault) {
-    // The committer has reported its own failure once already.
-    if (committer->failure().ok()) {
+    // The committer has reported its own failure once already, and closing cancels compactions.
+    if (committer->failure().ok() && !absl::IsCancelled(fault.status())) {
       Log(LogLevel::kWarning, Cat(name, " failed: ", fault.status().message()));
     }
   } catch (const std::exception& error) {
@@ -180,8 +180,10 @@ Worker::Rest Engine::KeepWritingBack() {
   // meet the rows that they delete.
   const uint64_t groups = committer->groups_logged();
   const bool idle = std::exchange(groups_at_last_step_, groups) == groups;
+  const FamilyBytes shrinkage = committer->TakeShrinkage();
   RaiseIfError(idle || write_back->CheckpointDue() ? write_back->Checkpoint()
                                                    : write_back->WriteAll());
+  reclaimer.NoteShrinkage(shrinkage);
   if (write_back->WriteAllDue() || write_back->CheckpointDue()) return 0s;
   return idle ? Worker::Rest() : kWriteBackDelay;
 }

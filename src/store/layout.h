@@ -44,6 +44,9 @@ inline constexpr std::array<std::string_view, 13> kFamilyNames = {
     "default",      "journal",     "keys",   "expiry", "list",   "hash",   "set",
     "zset_members", "zset_scores", "chunks", "hll",    "stream", "headers"};
 
+// A number of bytes for each family.
+using FamilyBytes = std::array<int64_t, kFamilyNames.size()>;
+
 // The families in which a collection's id may own rows.
 inline constexpr std::array kElementFamilies = {
     Family::kExpiry,     Family::kList,   Family::kHash, Family::kSet,   Family::kZSetMembers,

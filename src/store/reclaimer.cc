@@ -25,12 +25,23 @@ void Reclaimer::Start() {
   worker_.Start("scoria-reclaim", [this, waits = !engine_.hooks.sweep]() mutable {
     // An offline tool leaves the queue alone until it retires something itself.
     if (std::exchange(waits, false)) return Worker::Rest();
-    return engine_.Guarded("reclaiming space",
-                           [this] { return ReclaimQueue() ? Worker::Rest() : 1s; });
+    return engine_.Guarded("reclaiming space", [this] {
+      return ReclaimQueue() && CompactShrunken() ? Worker::Rest() : 1s;
+    });
   });
 }
 
 void Reclaimer::NoteRetirement() { worker_.Schedule(1s); }
+
+void Reclaimer::NoteShrinkage(const FamilyBytes& bytes) {
+  for (size_t family = 0; family < bytes.size(); ++family) {
+    // Growth offsets earlier shrinkage, but not what is yet to come.
+    const int64_t change = std::max(bytes[family], -shrinkage_[family]);
+    if (std::cmp_greater_equal(shrinkage_[family] += change, kMinDebtBytes) && change > 0) {
+      worker_.Schedule(1s);
+    }
+  }
+}
 
 void Reclaimer::ReclaimAll() { ReclaimQueue(); }
 
@@ -112,18 +123,31 @@ void Reclaimer::Kill(const std::vector<Id>& ids) {
   }
 }
 
-void Reclaimer::PayDebts() {
-  for (size_t number = 0; number < debts_.size(); ++number) {
-    const auto family = static_cast<Family>(number);
-    Debt& debt = debts_[number];
-    if (debt.bytes < kMinDebtBytes ||
-        debt.bytes * kMinDebtShare <
-            engine_.rocks->ApproximateBytes(family, debt.first, debt.last)) {
-      continue;
-    }
-    RaiseIfError(engine_.rocks->Compact(family, debt.first, debt.last));
-    debt = {};
+bool Reclaimer::Pay(Family family, const Debt& debt) {
+  if (debt.bytes < kMinDebtBytes ||
+      debt.bytes * kMinDebtShare < engine_.rocks->ApproximateBytes(family, debt.first, debt.last)) {
+    return false;
   }
+  RaiseIfError(engine_.rocks->Compact(family, debt.first, debt.last));
+  return true;
+}
+
+void Reclaimer::PayDebts() {
+  for (size_t family = 0; family < debts_.size(); ++family) {
+    if (Pay(static_cast<Family>(family), debts_[family])) debts_[family] = {};
+  }
+}
+
+bool Reclaimer::CompactShrunken() {
+  for (size_t family = 0; family < shrinkage_.size(); ++family) {
+    const int64_t bytes = shrinkage_[family];
+    if (std::cmp_less(bytes, kMinDebtBytes)) continue;
+    // Compaction would keep the old values for it.
+    if (engine_.snapshots.AnyOpenBefore(engine_.snapshots.next_number())) return false;
+    const Debt debt{static_cast<uint64_t>(bytes), 0, engine_.committer->catalog().next_id};
+    if (Pay(static_cast<Family>(family), debt)) shrinkage_[family] -= bytes;
+  }
+  return true;
 }
 
 }  // namespace scoria::store

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -13,7 +14,8 @@ struct Engine;
 
 // Gives back the disk space of retired ids. Once a retirement is synced and older than every
 // snapshot, the id leaves the table of live ids, which lets compaction drop its rows; where enough
-// such rows have gathered, a compaction is asked for.
+// such rows have gathered, a compaction is asked for. So it is where values were overwritten by
+// much smaller ones, which RocksDB itself would take for little change.
 class Reclaimer {
  public:
   explicit Reclaimer(Engine& engine) : engine_(engine) {}
@@ -22,6 +24,8 @@ class Reclaimer {
   void Start();
   void Stop() { worker_.Stop(); }
   void NoteRetirement();
+  // For rows that have been written back. From one thread only.
+  void NoteShrinkage(const FamilyBytes& bytes);
 
   // Works through the queue in the calling thread, as far as open snapshots allow.
   void ReclaimAll();
@@ -41,6 +45,10 @@ class Reclaimer {
   bool ReclaimQueue();
   void Kill(const std::vector<Id>& ids);
   void PayDebts();
+  // Returns false if a snapshot is in the way.
+  bool CompactShrunken();
+  // Returns whether the debt was worth it.
+  bool Pay(Family family, const Debt& debt);
 
   Engine& engine_;
   std::mutex mutex_;
@@ -48,6 +56,7 @@ class Reclaimer {
   std::vector<Id> waiting_;
   uint64_t waiting_for_ = 0;
   std::array<Debt, kFamilyNames.size()> debts_;
+  std::array<std::atomic<int64_t>, kFamilyNames.size()> shrinkage_ = {};
   Worker worker_;
 };
 

@@ -15,6 +15,7 @@ inline absl::Status FromRocks(const rocksdb::Status& status) {
   if (status.IsNoSpace()) {
     return absl::ResourceExhaustedError(Cat("the disk is full: ", status.ToString()));
   }
+  if (status.IsManualCompactionPaused()) return absl::CancelledError("the database is closing");
   return absl::UnavailableError(status.ToString());
 }
 

@@ -1,6 +1,7 @@
 // SET of a long string that is not in memory, which reads a header row in place of the old record.
 
 #include <random>
+#include <thread>
 
 #include "api/check.h"
 #include "store/engine.h"
@@ -39,6 +40,28 @@ TEST_F(OverwriteTest, LeavesTheOldRecordUnread) {
   EXPECT_EQ(StoredRows(Family::kExpiry), 0U);
   ASSERT_OK(db->Del({"k"}));
   EXPECT_EQ(StoredRows(Family::kHeaders), 0U);
+}
+
+TEST_F(OverwriteTest, ShortValuesOverLongOnesGiveTheSpaceBack) {
+  options.memory = Options::kMinMemory;
+  options.fsync = Fsync::kEverySecond;
+  hooks.sweep = true;
+  Reopen();
+  std::mt19937 random(1);
+  std::string noise(10'000, '\0');
+  std::ranges::generate(noise, [&] { return static_cast<char>(random()); });
+  for (int key = 0; key < 1000; ++key) ASSERT_OK(db->Set(Cat(key), noise));
+  ASSERT_OK(db->Compact());
+  const auto stored = [&] {
+    return store().engine().rocks->ApproximateBytes(Family::kKeys, 0, 1000);
+  };
+  ASSERT_GT(stored(), 9'000'000);
+  Reopen();
+  for (int key = 0; key < 1000; ++key) ASSERT_OK(db->Set(Cat(key), "x"));
+  for (int tries = 0; tries < 600 && stored() > 1'000'000; ++tries) {
+    std::this_thread::sleep_for(100ms);
+  }
+  EXPECT_LT(stored(), 1'000'000);
 }
 
 TEST_F(OverwriteTest, IgnoresAHeaderRowThatOutlivedItsRecord) {
