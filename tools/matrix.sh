@@ -19,7 +19,8 @@ symbols=external_symbolizer_path=$(command -v llvm-symbolizer)
 # Some tests bound the memory in use, which includes what ASan holds back after it is freed.
 export ASAN_OPTIONS="$symbols quarantine_size_mb=16"
 export UBSAN_OPTIONS="$symbols print_stacktrace=1"
-export TSAN_OPTIONS="$symbols halt_on_error=1 suppressions=$PWD/tests/support/tsan.supp"
+readonly reports=$PWD/build-tsan/reports
+export TSAN_OPTIONS="$symbols exitcode=0 log_path=$reports/log suppressions=$PWD/tests/support/tsan.supp"
 
 # Takes a folder, compiler flags, linker flags and then options for CMake.
 configure() {
@@ -57,7 +58,12 @@ run_tests() {
 
 step_asan() { run_tests build-asan; }
 
-step_tsan() { run_tests build-tsan; }
+step_tsan() {
+  rm -rf "$reports"
+  mkdir "$reports"
+  run_tests build-tsan
+  python3 tools/tsan_reports.py "$reports"
+}
 
 step_gcc() { run_tests build-gcc; }
 
