@@ -171,11 +171,13 @@ def steady_run(operation: str, keys: int, seconds: float) -> list[float]:
 
 
 def steadiness(pace: Pace) -> None:
-    """Three servers at once, each for ten intervals; give --seconds 60 for ten minutes."""
+    """Four servers at once, each for ten intervals; give --seconds 60 for ten minutes."""
     loads = {
         "Overwrites": (UPDATE, 2_000_000),
         "Queues": ("RPUSH q:{key} {value}; LPOP q:{key}", 10),
         "Short expiry": ("SET t:{key} {value} PX 2000", 10**11),
+        # This cannot decay, so its ratio is the machine's own drift.
+        "Control: reads of a list": ("LRANGE q:{key} 0 9", 10),
     }
     with ThreadPoolExecutor(len(loads)) as pool:
         runs = {name: pool.submit(steady_run, *load, pace.seconds) for name, load in loads.items()}
