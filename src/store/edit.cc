@@ -16,7 +16,6 @@ constexpr size_t kLockedReadWork = 100'000;
 constexpr size_t kBytesPerWorkUnit = 512;
 // What a read from RocksDB costs beyond one from the cache.
 constexpr size_t kMissWork = 8;
-constexpr size_t kSpillBytes = size_t{2} << 20;
 
 void StageSystemRow(Staging& staging, SystemTable table, Id id, Blob value) {
   staging.Put({Family::kSystem, table, Big64(id).view()}, std::move(value), /*is_new=*/false);
@@ -169,7 +168,7 @@ void Edit::Stage(const RowKey& key, Blob value, bool is_new) {
   staging_.Put(key, std::move(value), is_new || (own != nullptr && !own->spilled));
   if (own != nullptr && own >= new_owners_.data() + first_spillable_) {
     spill_bytes_ += std::max(staging_.bytes(), before) - before;
-    if (spill_bytes_ > kSpillBytes) Spill();
+    if (spill_bytes_ > engine_.budget.spill) Spill();
   }
   if (staging_.bytes() > kMaxBytes) {
     Raise(absl::ResourceExhaustedError(

@@ -37,9 +37,8 @@ void Reclaimer::NoteShrinkage(const FamilyBytes& bytes) {
   for (size_t family = 0; family < bytes.size(); ++family) {
     // Growth offsets earlier shrinkage, but not what is yet to come.
     const int64_t change = std::max(bytes[family], -shrinkage_[family]);
-    if (std::cmp_greater_equal(shrinkage_[family] += change, kMinDebtBytes) && change > 0) {
-      worker_.Schedule(1s);
-    }
+    const int64_t total = shrinkage_[family] += change;
+    if (change > 0 && std::cmp_greater_equal(total, kMinDebtBytes)) worker_.Schedule(1s);
   }
 }
 

@@ -76,7 +76,7 @@ rocksdb::ColumnFamilyOptions FamilyOptions(Family family, const Budget& budget,
   options.write_buffer_size = budget.memtable;
   options.max_write_buffer_number = 3;
   options.level_compaction_dynamic_level_bytes = true;
-  options.target_file_size_base = 32 * kMiB;
+  options.target_file_size_base = budget.table_file;
   options.max_bytes_for_level_base = std::max(4 * budget.memtable, 32 * kMiB);
 
   if (family == Family::kJournal) {

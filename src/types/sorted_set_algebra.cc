@@ -2,6 +2,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "scoria/sorted_sets.h"
+#include "store/engine.h"
 #include "types/errors.h"
 #include "types/set_value.h"
 #include "types/sorted_set_builder.h"
@@ -16,7 +17,7 @@ using Aggregate = ZCombineOptions::Aggregate;
 // Scores by member: in memory up to a limit, and beyond it in rows that belong to no key.
 class ScoreTable {
  public:
-  explicit ScoreTable(Edit& edit) : edit_(edit) {}
+  explicit ScoreTable(Edit& edit) : edit_(edit), most_held_bytes_(4 * edit.engine().budget.spill) {}
 
   std::optional<double> Find(std::string_view member) const {
     if (const auto found = held_.find(ToAbsl(member)); found != held_.end()) return found->second;
@@ -29,7 +30,7 @@ class ScoreTable {
     const size_t bytes = kBytesPerMember + member.size();
     if (const auto found = held_.find(ToAbsl(member)); found != held_.end()) {
       found->second = score;
-    } else if (id_ == 0 && held_bytes_ + bytes <= kMaxHeldBytes) {
+    } else if (id_ == 0 && held_bytes_ + bytes <= most_held_bytes_) {
       held_bytes_ += bytes;
       held_.emplace(std::string(member), score);
     } else {
@@ -52,7 +53,6 @@ class ScoreTable {
   }
 
  private:
-  static constexpr size_t kMaxHeldBytes = size_t{8} << 20;
   static constexpr size_t kBytesPerMember = 64;
 
   static double ScoreIn(std::string_view row) {
@@ -61,6 +61,7 @@ class ScoreTable {
   MemberRows rows() const { return {edit_, store::Family::kZSetMembers, id_}; }
 
   Edit& edit_;
+  const size_t most_held_bytes_;
   absl::flat_hash_map<std::string, double> held_;
   size_t held_bytes_ = 0;
   store::Id id_ = 0;
