@@ -42,7 +42,7 @@ step_configure() {
   local -r link_current="-L$rocksdb/lib -Wl,-rpath,$rocksdb/lib"
   configure build-tsan -fsanitize=thread "$link_current" -DCMAKE_PREFIX_PATH="$rocksdb"
   configure build-gcc '' "$link_current" -DCMAKE_PREFIX_PATH="$rocksdb" \
-    -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++
+    -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++ -DCMAKE_SHARED_LINKER_FLAGS="$link_current"
 }
 
 step_build() {
