@@ -58,17 +58,21 @@ run_tests() {
 
 step_asan() { run_tests build-asan; }
 
-step_tsan() {
+# Runs a command, and fails if TSan has reported on scoria's code meanwhile.
+watched_by_tsan() {
   rm -rf "$reports"
   mkdir "$reports"
-  run_tests build-tsan
+  "$@"
   python3 tools/tsan_reports.py "$reports"
 }
+
+step_tsan() { watched_by_tsan run_tests build-tsan; }
 
 step_gcc() { run_tests build-gcc; }
 
 step_cross() {
-  SCORIA_OTHER=$PWD/build-tsan/scoria ctest --test-dir build-asan --verbose --tests-regex test_kill
+  SCORIA_OTHER=$PWD/build-tsan/scoria \
+    watched_by_tsan ctest --test-dir build-asan --verbose --tests-regex test_kill
 }
 
 # What it finds is left in build-asan/, and the inputs that it has learned in build-asan/corpus/.
